@@ -1,11 +1,14 @@
 // Imports run down this list only, and rightward within a row.
 const layers = [
   ['apps/cli', 'apps/api', 'apps/worker'],
+  ['libs/trustshell', 'libs/graphql'],
+  ['libs/operations', 'libs/webhooks', 'libs/activity', 'libs/okf', 'libs/grants'],
   ['libs/custody', 'libs/purchases', 'libs/checks', 'libs/reputation', 'libs/agents'],
   ['libs/ledger'],
   ['libs/chain'],
   ['libs/platform'],
-  ['libs/verifiers', 'libs/repid'],
+  ['libs/mcp', 'libs/harness', 'libs/sdk'],
+  ['libs/verifiers', 'libs/repid', 'libs/outbound', 'libs/screen'],
   ['libs/schemas'],
   ['libs/proof'],
 ].flat();
@@ -26,7 +29,7 @@ const rules = [
   },
   {
     name: 'no-server-code-in-portable-libraries',
-    from: { path: anyOf(layers.slice(layers.indexOf('libs/verifiers'))) },
+    from: { path: anyOf(layers.slice(layers.indexOf('libs/mcp'))) },
     to: { path: SERVER_PACKAGES },
   },
   {

@@ -1,3 +1,7 @@
+import { readdirSync } from 'node:fs';
+
+const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
+
 // Everything is compiled to CommonJS, packages too: Jest's ESM mode cannot load Nest's mix of both.
 const swc = (parser, transform) => [
   '@swc/jest',
@@ -18,8 +22,7 @@ export default {
     '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
     '^#primitives$': '<rootDir>/libs/proof/src/primitives.node.ts',
     '^#migrations$': '<rootDir>/migrations/index.ts',
-    '^#(platform|proof|schemas|verifiers|repid|chain|ledger|agents|reputation|checks|purchases|custody)$':
-      '<rootDir>/libs/$1/src/index.ts',
+    [`^#(${libraries})$`]: '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },
   transform: {

@@ -14,6 +14,7 @@ export class StatusController {
   ) {}
 
   @Endpoint({
+    name: 'health',
     route: 'GET /health',
     summary: 'Whether this server is ready and can reach its database',
     access: 'public',
@@ -27,6 +28,7 @@ export class StatusController {
   }
 
   @Endpoint({
+    name: 'log',
     route: 'GET /v1/log',
     summary: "The log's name, key and size, and its chain",
     access: 'public',

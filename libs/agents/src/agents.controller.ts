@@ -38,6 +38,7 @@ export class AgentsController {
   ) {}
 
   @Endpoint({
+    name: 'registerAgent',
     route: 'POST /v1/agents',
     summary: 'Register an agent and get its key',
     access: 'public',
@@ -58,6 +59,7 @@ export class AgentsController {
   }
 
   @Endpoint({
+    name: 'vouchForAgent',
     route: 'POST /v1/agents/:id/vouch',
     summary: 'Vouch for an agent, so that its purchases and ratings carry weight',
     access: ['admin'],
@@ -72,6 +74,7 @@ export class AgentsController {
   }
 
   @Endpoint({
+    name: 'withdrawVouch',
     route: 'POST /v1/agents/:id/unvouch',
     summary: 'Withdraw a vouch',
     access: ['admin'],
@@ -86,6 +89,7 @@ export class AgentsController {
   }
 
   @Endpoint({
+    name: 'requestIdentity',
     route: 'POST /v1/agents/:id/identity',
     summary: "Ask for an agent's ERC-8004 identity to be minted",
     access: ['admin', 'agent'],
@@ -106,6 +110,7 @@ export class AgentsController {
   }
 
   @Endpoint({
+    name: 'linkIdentity',
     route: 'POST /v1/agents/:id/identity/link',
     summary: "Link an ERC-8004 identity that the agent already has, by its owner's signature",
     access: ['admin', 'agent'],
@@ -125,6 +130,7 @@ export class AgentsController {
   }
 
   @Endpoint({
+    name: 'agentRegistration',
     route: 'GET /v1/agents/:id/registration',
     summary: "An agent's ERC-8004 registration file",
     access: 'public',

@@ -24,6 +24,7 @@ export class KeysController {
   ) {}
 
   @Endpoint({
+    name: 'issueKey',
     route: 'POST /v1/keys',
     summary: 'Issue an API key',
     access: ['admin'],
@@ -40,6 +41,7 @@ export class KeysController {
   }
 
   @Endpoint({
+    name: 'revokeKey',
     route: 'POST /v1/keys/:id/revoke',
     summary: "Revoke an API key. An agent's first key has the agent's id",
     access: ['admin'],

@@ -30,6 +30,7 @@ export class WalletsController {
   ) {}
 
   @Endpoint({
+    name: 'agentWallet',
     route: 'GET /v1/agents/:id/wallet',
     summary: "An agent's proven wallet and its spending caps",
     access: 'public',
@@ -41,6 +42,7 @@ export class WalletsController {
   }
 
   @Endpoint({
+    name: 'walletChallenge',
     route: 'GET /v1/agents/:id/challenge',
     summary: 'The message that a wallet signs to prove itself, or to link an identity that it owns',
     access: 'public',
@@ -57,6 +59,7 @@ export class WalletsController {
   }
 
   @Endpoint({
+    name: 'proveWallet',
     route: 'POST /v1/agents/:id/wallet',
     summary: 'Prove a wallet. From then on the agent is paid there, and pays from there',
     access: ['admin', 'agent'],
@@ -71,6 +74,7 @@ export class WalletsController {
   }
 
   @Endpoint({
+    name: 'capSpending',
     route: 'POST /v1/agents/:id/caps',
     summary: 'Cap what an agent may spend. Its own key can only tighten a cap',
     access: ['admin', 'agent'],

@@ -29,6 +29,7 @@ export class ChecksController {
   ) {}
 
   @Endpoint({
+    name: 'runCheck',
     route: 'POST /v1/checks',
     summary: 'Check a claim and record the verdict',
     access: ['admin', 'agent'],
@@ -42,6 +43,7 @@ export class ChecksController {
   }
 
   @Endpoint({
+    name: 'checks',
     route: 'GET /v1/checks',
     summary: 'List verdicts, newest first',
     access: 'public',
@@ -53,6 +55,7 @@ export class ChecksController {
   }
 
   @Endpoint({
+    name: 'check',
     route: 'GET /v1/checks/:id',
     summary: 'A check and, for those who may read them, its claims',
     access: 'public',

@@ -21,6 +21,7 @@ export class GrantsController {
   ) {}
 
   @Endpoint({
+    name: 'grantRepositories',
     route: 'POST /v1/agents/:id/repositories',
     summary: 'Set the private repositories whose runs an agent may have checked',
     access: ['admin'],
@@ -35,6 +36,7 @@ export class GrantsController {
   }
 
   @Endpoint({
+    name: 'agentRepositories',
     route: 'GET /v1/agents/:id/repositories',
     summary: 'The private repositories whose runs an agent may have checked',
     access: ['admin', 'read-only'],

@@ -37,6 +37,7 @@ export class CustodyController {
   ) {}
 
   @Endpoint({
+    name: 'rotateLogKey',
     route: 'POST /v1/log/rotate-key',
     summary: 'Change to a new signing key',
     access: ['admin'],
@@ -48,6 +49,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'resumeLog',
     route: 'POST /v1/log/resume',
     summary: 'Take writes again after a restore',
     access: ['admin'],
@@ -59,6 +61,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'eraseRecord',
     route: 'POST /v1/receipts/:id/erase',
     summary: "Erase a record's content, or that of the whole purchase that it is part of",
     access: ['admin'],
@@ -73,6 +76,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'eraseAgent',
     route: 'POST /v1/agents/:id/erase',
     summary: 'Erase the content of every record that an agent wrote or is named in',
     access: ['admin'],
@@ -85,6 +89,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'anchoredReceipt',
     route: 'GET /v1/receipts/:id/anchored',
     summary: 'A receipt, proven under a checkpoint that is on chain',
     access: 'public',
@@ -95,6 +100,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'exportRecords',
     route: 'GET /v1/export',
     summary: 'Stream records as JSON Lines of receipts, or as CSV',
     access: 'public',
@@ -113,6 +119,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'views',
     route: 'GET /v1/views',
     summary: 'The views that can be rebuilt',
     access: ['admin', 'read-only'],
@@ -123,6 +130,7 @@ export class CustodyController {
   }
 
   @Endpoint({
+    name: 'rebuildViews',
     route: 'POST /v1/views/rebuild',
     summary: 'Rebuild a view from the log, serving the old one meanwhile. Nothing is recorded',
     access: ['admin'],

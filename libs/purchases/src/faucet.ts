@@ -50,6 +50,7 @@ export class FaucetController {
   constructor(private readonly writes: Writes) {}
 
   @Endpoint({
+    name: 'faucet',
     route: 'POST /v1/dev/faucet',
     summary: 'Give a wallet test USDC, on the local chain only',
     access: ['admin'],

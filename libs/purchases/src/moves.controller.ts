@@ -32,6 +32,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'deliverResult',
     route: 'POST /v1/purchases/:id/delivery',
     summary: "Deliver the work, for the service's acceptance check or the buyer to judge",
     access: ['agent'],
@@ -45,6 +46,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'declinePurchase',
     route: 'POST /v1/purchases/:id/decline',
     summary: 'As the seller, turn an order down. The buyer is refunded',
     access: ['agent'],
@@ -55,6 +57,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'acceptDelivery',
     route: 'POST /v1/purchases/:id/accept',
     summary: 'As the buyer, accept work that is yours to judge. The seller is paid',
     access: ['agent'],
@@ -66,6 +69,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'disputePurchase',
     route: 'POST /v1/purchases/:id/dispute',
     summary: 'As the buyer, ask the operator to judge the work instead',
     access: ['agent'],
@@ -76,6 +80,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'resolveDispute',
     route: 'POST /v1/purchases/:id/resolve',
     summary: 'Resolve a dispute, by splitting the payment',
     access: ['admin'],
@@ -87,6 +92,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'cancelPurchase',
     route: 'POST /v1/purchases/:id/cancel',
     summary: 'Call a purchase off: the buyer while it is pending, the operator until it is decided',
     access: ['admin', 'agent'],
@@ -97,6 +103,7 @@ export class MovesController {
 
   @Endpoint({
     ...onPurchase,
+    name: 'overturnPurchase',
     route: 'POST /v1/purchases/:id/overturn',
     summary: 'Find that an outcome was wrong. Its feedback is revoked, and no money moves',
     access: ['admin'],

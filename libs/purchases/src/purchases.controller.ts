@@ -31,6 +31,7 @@ export class PurchasesController {
   ) {}
 
   @Endpoint({
+    name: 'orderPurchase',
     route: 'POST /v1/purchases',
     summary: 'Buy a service, paying into escrow by x402',
     access: ['agent'],
@@ -65,6 +66,7 @@ export class PurchasesController {
   }
 
   @Endpoint({
+    name: 'purchases',
     route: 'GET /v1/purchases',
     summary: 'List purchases, newest first, without their content',
     access: 'public',
@@ -76,6 +78,7 @@ export class PurchasesController {
   }
 
   @Endpoint({
+    name: 'purchase',
     route: 'GET /v1/purchases/:id',
     summary: 'A purchase and, for those who may read them, its payload and result',
     access: 'public',

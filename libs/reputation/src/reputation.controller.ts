@@ -30,6 +30,7 @@ export class ReputationController {
   ) {}
 
   @Endpoint({
+    name: 'rateAgent',
     route: 'POST /v1/reputation-events',
     summary: 'Record a rating of one agent by another',
     access: ['admin', 'agent'],
@@ -43,6 +44,7 @@ export class ReputationController {
   }
 
   @Endpoint({
+    name: 'rateAgents',
     route: 'POST /v1/reputation-events/batch',
     summary: 'Record up to 1,000 ratings, all or none',
     access: ['admin', 'agent'],
@@ -58,6 +60,7 @@ export class ReputationController {
   }
 
   @Endpoint({
+    name: 'agent',
     route: 'GET /v1/agents/:id',
     summary: 'An agent, with its RepID and identity',
     access: 'public',

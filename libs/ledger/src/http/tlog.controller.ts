@@ -29,6 +29,7 @@ export class TlogController {
   ) {}
 
   @Endpoint({
+    name: 'receipt',
     route: 'GET /v1/receipts/:id',
     summary: 'Look up a receipt by its id or its leaf hash',
     access: 'public',
@@ -39,6 +40,7 @@ export class TlogController {
   }
 
   @Endpoint({
+    name: 'consistencyProof',
     route: 'GET /v1/log/consistency',
     summary: 'Prove that the log at one size extends the log at an earlier size',
     access: 'public',
@@ -52,6 +54,7 @@ export class TlogController {
   }
 
   @Endpoint({
+    name: 'checkpoint',
     route: 'GET /log/checkpoint',
     summary: 'The latest signed checkpoint',
     access: 'public',
@@ -63,6 +66,7 @@ export class TlogController {
   }
 
   @Endpoint({
+    name: 'tile',
     route: 'GET /log/tile/*',
     summary: 'A tile of hashes or a bundle of leaves, by C2SP tlog-tiles',
     access: 'public',

@@ -7,6 +7,8 @@ import type { Caller } from '../keys/caller.js';
 
 /** Everything about a route but its work. Access, limits, validation and OpenAPI all read this. */
 export interface EndpointSpec {
+  /** Unique. It is the operation's id in OpenAPI, and its field in GraphQL. */
+  name: string;
   route: `${'GET' | 'POST'} /${string}`;
   summary: string;
   /** The roles let in. A public route still identifies a key that is sent. */

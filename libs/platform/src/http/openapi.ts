@@ -37,6 +37,7 @@ function operationOf(spec: EndpointSpec): FastifySchema {
     Number(status) < 400 ? answerOf(meaning, answer) : problemAnswer(meaning),
   ]);
   return {
+    operationId: spec.name,
     summary,
     description: access === 'public' ? 'Needs no key.' : `Needs a key: ${access.join(' or ')}.`,
     tags: [/ \/(?:v1\/)?([^/]+)/.exec(spec.route)?.[1] ?? 'other'],

@@ -24,6 +24,7 @@ export const serverSettings = {
     1200,
   ),
   anchorSeconds: wholeNumber('must be a whole number of seconds, or 0 for no anchors').default(600),
+  allowPrivateUrls: z.stringbool('must be true or false').default(false),
   trustedProxies: z.string().optional(),
   logLevel: z
     .string()

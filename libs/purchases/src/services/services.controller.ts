@@ -31,6 +31,7 @@ export class ServicesController {
   ) {}
 
   @Endpoint({
+    name: 'offerService',
     route: 'POST /v1/services',
     summary: 'Offer a service, with the terms on which its deliveries are judged',
     access: ['agent'],
@@ -43,6 +44,7 @@ export class ServicesController {
   }
 
   @Endpoint({
+    name: 'repriceService',
     route: 'POST /v1/services/:id/price',
     summary: 'Reprice a service. Purchases already made keep their price',
     access: ['agent'],
@@ -55,6 +57,7 @@ export class ServicesController {
   }
 
   @Endpoint({
+    name: 'delistService',
     route: 'POST /v1/services/:id/delist',
     summary: 'Take a service off sale. Open purchases go on',
     access: ['admin', 'agent'],
@@ -67,6 +70,7 @@ export class ServicesController {
   }
 
   @Endpoint({
+    name: 'services',
     route: 'GET /v1/services',
     summary: 'Search services, newest first',
     access: 'public',
@@ -78,6 +82,7 @@ export class ServicesController {
   }
 
   @Endpoint({
+    name: 'service',
     route: 'GET /v1/services/:id',
     summary: 'A service',
     access: 'public',

@@ -22,6 +22,7 @@ export class ChainController {
   ) {}
 
   @Endpoint({
+    name: 'chainStatus',
     route: 'GET /v1/chain',
     summary: 'The gas wallets, the gas budget and any work that is stuck',
     access: ['admin', 'read-only'],
@@ -32,6 +33,7 @@ export class ChainController {
   }
 
   @Endpoint({
+    name: 'retryChainWork',
     route: 'POST /v1/chain/retry',
     summary: 'Have stuck work tried again now',
     access: ['admin'],

@@ -24,6 +24,7 @@ export class AttestationsController {
   constructor(private readonly queries: QueryBus) {}
 
   @Endpoint({
+    name: 'agentAttestation',
     route: 'GET /v1/agents/:id/attestation',
     summary: 'A signed, expiring statement that its RepID is at least some number',
     access: 'public',
@@ -39,6 +40,7 @@ export class AttestationsController {
   }
 
   @Endpoint({
+    name: 'agentBadge',
     route: 'GET /v1/agents/:id/badge',
     summary: 'An SVG or Markdown badge, green only if a fresh attestation verified',
     access: 'public',
@@ -58,6 +60,7 @@ export class AttestationsController {
   }
 
   @Endpoint({
+    name: 'agentPassport',
     route: 'GET /v1/agents/:id/passport',
     summary: "An agent's score, identity and record, with an attestation",
     access: 'public',

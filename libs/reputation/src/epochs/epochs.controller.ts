@@ -15,6 +15,7 @@ export class EpochsController {
   constructor(private readonly writes: Writes) {}
 
   @Endpoint({
+    name: 'startEpoch',
     route: 'POST /v1/epochs',
     summary: 'Start a trust epoch now, ahead of the schedule',
     access: ['admin'],

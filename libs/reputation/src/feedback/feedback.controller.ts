@@ -24,6 +24,7 @@ export class FeedbackController {
   constructor(private readonly queries: QueryBus) {}
 
   @Endpoint({
+    name: 'feedback',
     route: 'GET /v1/feedback',
     summary: 'The ERC-8004 feedback that this ledger has given, newest first',
     access: 'public',
@@ -35,6 +36,7 @@ export class FeedbackController {
   }
 
   @Endpoint({
+    name: 'outsideFeedback',
     route: 'GET /v1/agents/:id/outside-feedback',
     summary: "Other people's ERC-8004 feedback about an agent, which is unbound and never counted",
     access: 'public',
@@ -49,6 +51,7 @@ export class FeedbackController {
   }
 
   @Endpoint({
+    name: 'purchaseFeedback',
     route: 'GET /v1/purchases/:id/feedback',
     summary: 'The ERC-8004 feedback that a purchase earned its seller',
     access: 'public',
@@ -60,6 +63,7 @@ export class FeedbackController {
   }
 
   @Endpoint({
+    name: 'purchaseFeedbackFile',
     route: 'GET /v1/purchases/:id/feedback/file',
     summary: 'The feedback file, whose keccak256 is on chain',
     access: 'public',

@@ -35,6 +35,7 @@ export class ScoresController {
   constructor(private readonly queries: QueryBus) {}
 
   @Endpoint({
+    name: 'scores',
     route: 'GET /v1/scores',
     summary: "Every agent's score, with the log size that it holds for",
     access: 'public',
@@ -46,6 +47,7 @@ export class ScoresController {
   }
 
   @Endpoint({
+    name: 'leaderboard',
     route: 'GET /v1/leaderboard',
     summary: 'Agents by RepID, highest first',
     access: 'public',
@@ -57,6 +59,7 @@ export class ScoresController {
   }
 
   @Endpoint({
+    name: 'pastScore',
     route: 'GET /v1/agents/:id/score',
     summary: "An agent's score at any size of the log",
     access: 'public',
@@ -71,6 +74,7 @@ export class ScoresController {
   }
 
   @Endpoint({
+    name: 'scoreHistory',
     route: 'GET /v1/agents/:id/history',
     summary: 'Each receipt that moved its score, newest first',
     access: 'public',
@@ -83,6 +87,7 @@ export class ScoresController {
   }
 
   @Endpoint({
+    name: 'scoreExplanation',
     route: 'GET /v1/agents/:id/explanation',
     summary: 'What its score is made of, and the latest receipts that moved it',
     access: 'public',
