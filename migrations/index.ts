@@ -7,6 +7,11 @@ import { Feedback1798848000400 } from './1798848000400-feedback.js';
 import { Checks1798848000500 } from './1798848000500-checks.js';
 import { Purchases1798848000600 } from './1798848000600-purchases.js';
 import { Custody1798848000700 } from './1798848000700-custody.js';
+import { Models1798848000800 } from './1798848000800-models.js';
+import { Webhooks1798848000900 } from './1798848000900-webhooks.js';
+import { Activity1798848001000 } from './1798848001000-activity.js';
+import { Grants1798848001100 } from './1798848001100-grants.js';
+import { Sessions1798848001200 } from './1798848001200-sessions.js';
 
 export const migrations = [
   Platform1798848000000,
@@ -18,4 +23,9 @@ export const migrations = [
   Checks1798848000500,
   Purchases1798848000600,
   Custody1798848000700,
+  Models1798848000800,
+  Webhooks1798848000900,
+  Activity1798848001000,
+  Grants1798848001100,
+  Sessions1798848001200,
 ];

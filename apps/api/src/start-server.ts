@@ -1,6 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Chain } from '#chain';
+import { GraphqlModule } from '#graphql';
 import { LogKeeper } from '#ledger';
 import {
   ApiKeys,
@@ -13,10 +14,16 @@ import {
   StartupError,
   type Config,
 } from '#platform';
+import { TrustshellModule } from '#trustshell';
 import { assembleApp } from '../../worker/src/app.module.js';
 import { runWorkers } from '../../worker/src/start-worker.js';
 import { Teardown } from '../../worker/src/teardown.js';
+import { ExplorerModule } from './explorer/explorer.module.js';
+import { McpModule } from './mcp/mcp.module.js';
 import { StatusController } from './status.controller.js';
+
+/** What only a process with an API has. */
+const interfaces = [GraphqlModule, McpModule, TrustshellModule, ExplorerModule];
 
 /** How long a stop waits for open requests before it cuts their connections. */
 const DRAIN_MS = 20_000;
@@ -65,7 +72,12 @@ export function startServer(
   const teardown = new Teardown(logger);
   return teardown.guard(async () => {
     const module = await assembleApp(config, logger, teardown);
-    const app = await createHttpApp({ ...module, controllers: [StatusController] }, config, logger);
+    const imports = [...(module.imports ?? []), ...interfaces];
+    const app = await createHttpApp(
+      { ...module, imports, controllers: [StatusController] },
+      config,
+      logger,
+    );
     teardown.add(() => app.close());
     const keys = app.get(ApiKeys);
     const adminKey = await keys.ensureAdminKey();

@@ -7,6 +7,12 @@ import { checkCommands } from './commands/check.js';
 import { logCommands } from './commands/log.js';
 import { repidCommands } from './commands/repid.js';
 import { serverCommands } from './commands/server.js';
+import { modelCommands } from './commands/model.js';
+import { okfCommands } from './commands/okf.js';
+import { everydayCommands } from './commands/everyday.js';
+import { listenCommands } from './commands/listen.js';
+import { harnessCommands } from './commands/harness.js';
+import { operationCommands } from './commands/operation.js';
 import { plain, UsageError } from './output.js';
 
 const { version } = createRequire(import.meta.url)('counterfoil/package.json') as {
@@ -21,7 +27,19 @@ const program = new Command('counterfoil')
 const command = (name: string, description: string) =>
   program.command(name).description(description).option('--json', 'print JSON instead of text');
 
-for (const addGroup of [serverCommands, logCommands, checkCommands, repidCommands, chainCommands])
+for (const addGroup of [
+  serverCommands,
+  everydayCommands,
+  listenCommands,
+  checkCommands,
+  modelCommands,
+  okfCommands,
+  logCommands,
+  repidCommands,
+  chainCommands,
+  operationCommands,
+  harnessCommands,
+])
   addGroup(command);
 
 function report(error: unknown): number {

@@ -1,15 +1,20 @@
 import 'reflect-metadata';
 import { Module, type DynamicModule } from '@nestjs/common';
 import type { Logger } from 'pino';
+import { ActivityModule } from '#activity';
 import { AgentsModule } from '#agents';
 import { Chain, loadChainKeys, openChain, startNode } from '#chain';
 import { checkEntities, ChecksModule } from '#checks';
 import { CustodyModule } from '#custody';
+import { GrantsModule } from '#grants';
 import { LedgerModule } from '#ledger';
 import { migrations } from '#migrations';
+import { OkfModule } from '#okf';
+import { OperationsModule } from '#operations';
 import { ApiKeyRow, Database, PlatformModule, type Config } from '#platform';
 import { purchaseEntities, PurchasesModule } from '#purchases';
 import { FeedbackModule, ReputationModule } from '#reputation';
+import { WebhooksModule } from '#webhooks';
 import type { Teardown } from './teardown.js';
 
 const features = [
@@ -19,6 +24,11 @@ const features = [
   ChecksModule,
   PurchasesModule,
   CustodyModule,
+  GrantsModule,
+  OkfModule,
+  ActivityModule,
+  WebhooksModule,
+  OperationsModule,
 ];
 const entities = [ApiKeyRow, ...checkEntities, ...purchaseEntities];
 

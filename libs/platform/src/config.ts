@@ -3,6 +3,8 @@ import { chainSettings } from './settings/chain.js';
 import { checkSettings } from './settings/checks.js';
 import { repidSettings } from './settings/repid.js';
 import { serverSettings } from './settings/server.js';
+import { modelSettings } from './settings/models.js';
+import { webhookSettings } from './settings/webhooks.js';
 import { StartupError } from './startup-error.js';
 
 const PREFIX = 'COUNTERFOIL_';
@@ -12,6 +14,8 @@ const settings = z.object({
   ...chainSettings,
   ...checkSettings,
   ...repidSettings,
+  ...webhookSettings,
+  ...modelSettings,
 });
 
 export type Config = z.infer<typeof settings>;

@@ -5,6 +5,7 @@ export * from './files.js';
 export { apiKeyOf } from './http/admission.js';
 export * from './http/endpoint.js';
 export * from './http/http-app.js';
+export * from './http/loopback.js';
 export * from './keys/api-key.entity.js';
 export * from './keys/api-keys.js';
 export * from './keys/caller.js';

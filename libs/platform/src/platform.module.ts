@@ -3,6 +3,7 @@ import { CqrsModule } from '@nestjs/cqrs';
 import type { Logger } from 'pino';
 import { CONFIG, type Config } from './config.js';
 import { Database } from './database/database.js';
+import { Loopback } from './http/loopback.js';
 import { ApiKeys } from './keys/api-keys.js';
 import { LOGGER } from './logger.js';
 import { Site } from './site.js';
@@ -34,6 +35,7 @@ export class PlatformModule {
       { provide: STOPPING, useValue: stopping },
       { provide: Database, useValue: database },
       ApiKeys,
+      Loopback,
       Site,
     ];
     return {

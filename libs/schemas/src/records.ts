@@ -7,6 +7,8 @@ import { faucetEvent } from './log.js';
 import { purchaseEvent, workEvent } from './purchases.js';
 import { reputationEvent } from './reputation.js';
 import { serviceEvent } from './services.js';
+import { toolEvent } from './tool-grants.js';
+import { webhookEvent } from './webhooks.js';
 
 /** Every type of record that the log can hold. */
 export const ledgerEvent = z.discriminatedUnion('type', [
@@ -20,6 +22,8 @@ export const ledgerEvent = z.discriminatedUnion('type', [
   workEvent,
   faucetEvent,
   custodyEvent,
+  webhookEvent,
+  toolEvent,
 ]);
 export type LedgerEvent = z.infer<typeof ledgerEvent>;
 
@@ -37,5 +41,8 @@ export const streamOf = {
   check: (checkId: string) => `check/${checkId}`,
   service: (serviceId: string) => `service/${serviceId}`,
   purchase: (purchaseId: string) => `purchase/${purchaseId}`,
+  trackedClaim: (claimId: string) => `tracked/${claimId}`,
+  webhook: (webhookId: string) => `webhook/${webhookId}`,
+  tools: (agentId: string) => `tools/${agentId}`,
   faucet: () => 'faucet',
 };

@@ -1,0 +1,3 @@
+import type { AddCommand } from '../output.js';
+
+export function okfCommands(_command: AddCommand): void {}

@@ -1,0 +1,3 @@
+import { eventSchema, id } from './common.js';
+
+export const webhookEvent = eventSchema('webhook.created', { webhookId: id }, {});

@@ -1,0 +1,1 @@
+export * from './trustshell.module.js';
