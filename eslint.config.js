@@ -9,7 +9,7 @@ export default defineConfig(
   js.configs.recommended,
   { files: tests, extends: [ts.configs.recommended] },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.ts', '**/*.tsx'],
     ignores: tests,
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -4,6 +4,7 @@ export * from './database/outage.js';
 export * from './files.js';
 export { apiKeyOf } from './http/admission.js';
 export * from './http/endpoint.js';
+export * from './http/event-stream.js';
 export * from './http/http-app.js';
 export * from './http/loopback.js';
 export * from './keys/api-key.entity.js';
