@@ -1,1 +1,3 @@
-export {};
+export * from './errors.js';
+export { outboundFetch, type OutboundOptions } from './fetch.js';
+export { assertPublicUrl } from './guard.js';
