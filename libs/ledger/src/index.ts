@@ -1,4 +1,5 @@
 export { newId } from './append/prepare.js';
+export * from './batched.js';
 export * from './content-access.js';
 export * from './http/write-of.js';
 export * from './ledger.js';
@@ -9,7 +10,7 @@ export * from './keys/log-keeper.js';
 export * from './keys/signing-key.js';
 export * from './log-store.js';
 export * from './outbox.js';
-export { GetReceipt } from './receipts.js';
+export { GetReceipt, Receipts } from './receipts.js';
 export * from './record.js';
 export * from './reservation.js';
 export * from './streams.js';

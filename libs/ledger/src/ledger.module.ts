@@ -9,7 +9,7 @@ import { Ledger } from './ledger.js';
 import { LogKeeper } from './keys/log-keeper.js';
 import { LogStore } from './log-store.js';
 import { Outbox } from './outbox.js';
-import { GetReceiptHandler } from './receipts.js';
+import { GetReceiptHandler, Receipts } from './receipts.js';
 import { Streams } from './streams.js';
 import { Projections } from './views/projections.js';
 import { Writes } from './writes.js';
@@ -22,6 +22,7 @@ const services = [
   LogStore,
   Outbox,
   Projections,
+  Receipts,
   Streams,
   Writes,
 ];

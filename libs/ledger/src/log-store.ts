@@ -16,6 +16,7 @@ import {
   type Range,
   type Subtree,
 } from '#proof';
+import { batched } from './batched.js';
 import { entryFrom, type Appended, type LogEvent, type Recorded } from './record.js';
 import { readerOf, type SubtreeHashes } from './subtree-hashes.js';
 
@@ -42,18 +43,28 @@ export interface RecordRow {
   content: string | null;
 }
 
+/** A record with its proof. Its content is null if it is large and `withContent` has not read it. */
+export type Proven<Event extends LogEvent = LogEvent> = Appended<Event> & { contentBytes: number };
+
+export type Lookup = { ids: readonly string[] } | { indexes: readonly number[] } | { leafHash: string };
+
 const COLUMNS = 'idx, leaf, CASE WHEN type = ANY($2) THEN content END AS content';
-const WITH_CHECKPOINT =
-  'SELECT idx, leaf, content, checkpoint, handovers FROM records, log_head WHERE';
+
+/** Content up to this size comes with its record. Larger is read only once it is known to be wanted. */
+const INLINE_BYTES = 4096;
+const WITH_CHECKPOINT = `SELECT idx, leaf, checkpoint, handovers, octet_length(content) AS bytes,
+  CASE WHEN octet_length(content) <= ${INLINE_BYTES} THEN content END AS content
+  FROM records, log_head WHERE`;
 
 const HEAD = {
   name: 'head',
   text: 'SELECT size, checkpoint, handovers, restored, verifier_key AS "verifierKey" FROM log_head',
 };
 const LOCKED_HEAD = { name: 'locked head', text: `${HEAD.text} FOR UPDATE` };
-const BY_ID = { name: 'record by id', text: `${WITH_CHECKPOINT} id = $1` };
-const BY_HASH = {
-  name: 'record by hash',
+const PROVE_IDS = { name: 'prove ids', text: `${WITH_CHECKPOINT} id = ANY($1)` };
+const PROVE_INDEXES = { name: 'prove indexes', text: `${WITH_CHECKPOINT} idx = ANY($1)` };
+const PROVE_HASH = {
+  name: 'prove hash',
   text: `${WITH_CHECKPOINT} hash_prefix = ('x' || left($1, 16))::bit(64)::bigint
          AND substring(hashes FOR ${HASH_BYTES}) = decode($1, 'hex')`,
 };
@@ -65,16 +76,20 @@ const BY_STREAMS = {
   name: 'records by stream',
   text: `SELECT ${COLUMNS} FROM records WHERE stream = ANY($1)`,
 };
+const CONTENTS = { name: 'contents', text: 'SELECT idx, content FROM records WHERE idx = ANY($1)' };
 const HASHES = { name: 'hashes', text: 'SELECT idx, hashes FROM records WHERE idx = ANY($1)' };
 
 /** Subtrees this tall are few, and every proof needs some, so their hashes are kept in memory. */
 const CACHED_FROM_LEVEL = 5;
 
+const contentFrom = (text: string | null | undefined) =>
+  text ? (JSON.parse(text) as Content<object>) : null;
+
 export function recordFrom<Event extends LogEvent>({ leaf, content }: RecordRow): Recorded<Event> {
   return Object.assign(entryFrom(leaf), {
     leaf,
     leafHash: toHex(hashLeaf(leaf)),
-    content: content === null ? null : (JSON.parse(content) as Content<object>),
+    content: contentFrom(content),
   }) as Recorded<Event>;
 }
 
@@ -87,6 +102,8 @@ const splitHashes = (bytes: Buffer): Hash[] =>
 @Injectable()
 export class LogStore {
   private readonly tallSubtrees = new LRUCache<number, Buffer>({ max: 50_000 });
+  /** By the types whose content they read. */
+  private readonly streamReaders = new Map<string, (stream: string) => Promise<Recorded[]>>();
 
   constructor(private readonly database: Database) {}
 
@@ -106,6 +123,25 @@ export class LogStore {
     return rows.sort((a, b) => a.idx - b.idx).map(recordFrom<Event>);
   }
 
+  /** One stream's records. Streams that are asked for together are read in one query. */
+  stream<Event extends LogEvent>(
+    stream: string,
+    { contentOf = [] }: ReadOptions = {},
+  ): Promise<Recorded<Event>[]> {
+    const wanted = contentOf.join();
+    let read = this.streamReaders.get(wanted);
+    if (!read) {
+      read = batched(async (streams: readonly string[]) => {
+        const found = new Map(streams.map((name) => [name, [] as Recorded[]]));
+        for (const record of await this.streams([...found.keys()], { contentOf }))
+          found.get(record.stream)?.push(record);
+        return streams.map((name) => [...(found.get(name) ?? [])]);
+      });
+      this.streamReaders.set(wanted, read);
+    }
+    return read(stream) as Promise<Recorded<Event>[]>;
+  }
+
   /** The records at these indexes, in the order given. */
   async at<Event extends LogEvent>(
     indexes: number[],
@@ -116,14 +152,42 @@ export class LogStore {
     return indexes.flatMap((index) => byIndex.get(index) ?? []).map(recordFrom<Event>);
   }
 
-  /** A record, by its id or its leaf hash in hex, with its proof under the latest checkpoint. */
+  /** The records that are found, in log order, with their proofs under the latest checkpoint. */
+  async proveAll<Event extends LogEvent>(lookup: Lookup): Promise<Proven<Event>[]> {
+    const [statement, value] =
+      'ids' in lookup
+        ? [PROVE_IDS, lookup.ids]
+        : 'indexes' in lookup
+          ? [PROVE_INDEXES, lookup.indexes]
+          : [PROVE_HASH, lookup.leafHash];
+    const rows = await this.database.query<RecordRow & Signed & { bytes: number | null }>(
+      statement,
+      [value],
+    );
+    if (!rows[0]) return [];
+    const indexes = rows.sort((a, b) => a.idx - b.idx).map(({ idx }) => idx);
+    const withProof = await this.prover<Event>(rows[0], indexes);
+    return rows.map((row) => Object.assign(withProof([row]), { contentBytes: row.bytes ?? 0 }));
+  }
+
+  /** Reads the content that was too large to come with these records. */
+  async withContent(proven: Proven[]): Promise<void> {
+    const large = proven.filter(({ contentBytes }) => contentBytes > INLINE_BYTES);
+    if (large.length === 0) return;
+    const rows = await this.database.query<Omit<RecordRow, 'leaf'>>(CONTENTS, [
+      large.map(({ record }) => record.index),
+    ]);
+    const contents = new Map(rows.map(({ idx, content }) => [idx, content]));
+    for (const { record } of large) record.content = contentFrom(contents.get(record.index));
+  }
+
+  /** A record, whole, with its proof under the latest checkpoint. */
   async prove<Event extends LogEvent>(
     by: { id: string } | { leafHash: string },
   ): Promise<Appended<Event> | null> {
-    const [row] = await ('id' in by
-      ? this.database.query<RecordRow & Signed>(BY_ID, [by.id])
-      : this.database.query<RecordRow & Signed>(BY_HASH, [by.leafHash]));
-    return row ? this.withProof([row], row) : null;
+    const found = await this.proveAll<Event>('id' in by ? { ids: [by.id] } : by);
+    await this.withContent(found);
+    return found[0] ?? null;
   }
 
   /** The append that took a reservation, with the proof that it was first answered with. */
@@ -140,9 +204,9 @@ export class LogStore {
       [key],
     );
     const [first] = rows;
-    return first
-      ? { fingerprint: first.fingerprint, appended: await this.withProof(rows, first) }
-      : null;
+    if (!first) return null;
+    const withProof = await this.prover<Event>(first, [first.idx]);
+    return { fingerprint: first.fingerprint, appended: withProof(rows) };
   }
 
   async leaves(start: number, end: number): Promise<string[]> {
@@ -157,6 +221,7 @@ export class LogStore {
     const found: SubtreeHashes = new Map();
     const missing = new Set<number>();
     for (const { lastLeaf } of subtrees) {
+      if (found.has(lastLeaf)) continue;
       // A writer must see the database as it is, in case it has been restored under this process.
       const cached = via ? undefined : this.tallSubtrees.get(lastLeaf);
       if (cached) found.set(lastLeaf, splitHashes(cached));
@@ -181,21 +246,18 @@ export class LogStore {
     return new Tree(size, readerOf(await this.hashes(ranges.flatMap(subtreesOf))));
   }
 
-  private async withProof<Event extends LogEvent>(
-    rows: RecordRow[],
-    { checkpoint, handovers }: Signed,
-  ): Promise<Appended<Event>> {
-    const records = rows.map(recordFrom);
-    const record = records[0] as Recorded<Event>;
+  /** Reads what the proofs of these indexes need. Of the rows then given, the first is proved. */
+  private async prover<Event extends LogEvent>({ checkpoint, handovers }: Signed, indexes: number[]) {
     const { size } = parseCheckpoint(checkpoint);
-    const tree = await this.tree(size, inclusionRanges(record.index, size));
-    return {
-      record,
-      records,
-      path: tree.inclusionProof(record.index),
-      checkpoint,
-      handovers,
-      repeated: true,
+    const tree = await this.tree(
+      size,
+      indexes.flatMap((index) => inclusionRanges(index, size)),
+    );
+    return (rows: RecordRow[]): Appended<Event> => {
+      const records = rows.map(recordFrom);
+      const record = records[0] as Recorded<Event>;
+      const path = tree.inclusionProof(record.index);
+      return { record, records, path, checkpoint, handovers, repeated: true };
     };
   }
 }

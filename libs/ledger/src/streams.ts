@@ -50,7 +50,7 @@ export class Streams {
     id: string,
     options?: ReadOptions,
   ): Promise<Loaded<State, Event>> {
-    const records = await this.store.streams<Event>([`${aggregate.kind}/${id}`], options);
+    const records = await this.store.stream<Event>(`${aggregate.kind}/${id}`, options);
     return { state: records.reduce(aggregate.evolve, aggregate.initial), records };
   }
 
@@ -103,7 +103,7 @@ export class Streams {
     stream: string,
     type: Event['type'],
   ): Promise<Appended<Event>> {
-    const record = (await this.store.streams([stream])).findLast(
+    const record = (await this.store.stream(stream)).findLast(
       (candidate) => candidate.type === type,
     );
     const appended = record && (await this.store.prove<Event>({ id: record.id }));

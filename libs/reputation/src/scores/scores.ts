@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Agents } from '#agents';
-import { LogStore, pageOf, Projections } from '#ledger';
+import { batched, LogStore, pageOf, Projections } from '#ledger';
 import { Database } from '#platform';
 import {
   confidenceOf,
@@ -33,7 +33,8 @@ export const VIEW_SIZE = `(SELECT position AS size FROM projections WHERE name =
 
 const CURRENT = {
   name: 'current score',
-  text: `SELECT size, score, standing FROM ${VIEW_SIZE} LEFT JOIN standings ON agent_id = $1`,
+  text: `SELECT size, score, standing FROM unnest($1::uuid[]) WITH ORDINALITY asked (agent_id, place)
+         CROSS JOIN ${VIEW_SIZE} LEFT JOIN standings USING (agent_id) ORDER BY place`,
 };
 
 const MOVES = {
@@ -102,13 +103,14 @@ export class Scores {
     return this.agents.mustExist([agentId], () => 'id');
   }
 
-  async current(agentId: string): Promise<Scored & { size: number }> {
-    const [row] = await this.database.query<
+  readonly current = batched(async (agentIds: readonly string[]) => {
+    const rows = await this.database.query<
       { size: number } & (Scored | Record<keyof Scored, null>)
-    >(CURRENT, [agentId]);
-    assert(row, 'the view has a cursor');
-    return row.standing ? row : { size: row.size, score: STARTING_SCORE, standing: newcomer() };
-  }
+    >(CURRENT, [agentIds]);
+    return rows.map((row): Scored & { size: number } =>
+      row.standing ? row : { size: row.size, score: STARTING_SCORE, standing: newcomer() },
+    );
+  });
 
   /** The view must have reached this size. */
   async at(agentId: string, size: number): Promise<number> {
