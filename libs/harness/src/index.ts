@@ -1,1 +1,1 @@
-export {};
+export * from './mcp/add-harness-tools.js';

@@ -1,1 +1,2 @@
-export {};
+export * from './instructions.js';
+export * from './redact.js';
