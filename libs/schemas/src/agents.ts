@@ -1,5 +1,15 @@
 import { z } from 'zod';
-import { address, amount, bytes32, eventSchema, id, network, nonBlankText } from './common.js';
+import {
+  address,
+  amount,
+  bytes32,
+  eventSchema,
+  id,
+  instant,
+  network,
+  nonBlankText,
+  pageQuery,
+} from './common.js';
 
 // Bidirectional controls are refused with the rest: they let one name be drawn as another.
 const agentName = nonBlankText(200).regex(
@@ -111,6 +121,41 @@ export type IssuedKey = z.infer<typeof issuedKey>;
 
 export const revokedKey = z.object({ id, revoked: z.literal(true) });
 export type RevokedKey = z.infer<typeof revokedKey>;
+
+export const listedKey = z.object({
+  id,
+  role,
+  agentId: id.nullable(),
+  createdAt: instant,
+  expiresAt: instant.nullable().describe('Set once it has been rotated.'),
+  revoked: z.boolean().describe('True too once it has expired.'),
+});
+export type ListedKey = z.infer<typeof listedKey>;
+
+export const keysQuery = pageQuery.extend({
+  cursor: z.uuid('must be the nextCursor of an earlier page').optional(),
+  role: role.optional(),
+  agentId: id.optional().describe("An agent's key implies it."),
+  revoked: z.stringbool('must be true or false').optional(),
+});
+export type KeysQuery = z.infer<typeof keysQuery>;
+
+const OVERLAP = 'must be a whole number of seconds, from 0 to 604800 (7 days)';
+
+export const rotateKeyRequest = z.strictObject({
+  overlapSeconds: z
+    .int(OVERLAP)
+    .min(0, OVERLAP)
+    .max(7 * 24 * 3600, OVERLAP)
+    .default(3600)
+    .describe('How long the old key goes on working.'),
+});
+export type RotateKeyRequest = z.infer<typeof rotateKeyRequest>;
+
+export const recoverKeyRequest = z.strictObject({
+  signature: signature.describe("The proven wallet's, of the recovery challenge."),
+});
+export type RecoverKeyRequest = z.infer<typeof recoverKeyRequest>;
 
 export const keyEvent = z.discriminatedUnion('type', [
   eventSchema('key.issued', { role, agentId: id.optional() }, {}),
