@@ -8,7 +8,7 @@ const layers = [
   ['libs/chain'],
   ['libs/platform'],
   ['libs/mcp', 'libs/harness', 'libs/sdk'],
-  ['libs/verifiers', 'libs/repid', 'libs/outbound', 'libs/screen'],
+  ['libs/concepts', 'libs/verifiers', 'libs/repid', 'libs/outbound', 'libs/screen'],
   ['libs/schemas'],
   ['libs/proof'],
 ].flat();
@@ -22,6 +22,14 @@ const rules = [
     from: { path: anyOf([folder]) },
     to: { path: anyOf(layers.slice(0, above + 1)) },
   })),
+  {
+    name: 'the-explorer-uses-public-interfaces',
+    from: { path: '^apps/explorer/' },
+    to: {
+      path: '^(apps|libs)/',
+      pathNot: anyOf(['apps/explorer', 'libs/(sdk|repid|schemas|proof)']),
+    },
+  },
   {
     name: 'a-library-is-used-through-its-index',
     from: { path: '^((?:apps|libs)/[^/]+)/' },
@@ -51,7 +59,12 @@ const rules = [
     to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
   },
   { name: 'every-import-resolves', from: {}, to: { couldNotResolve: true } },
-  { name: 'no-development-packages', from: {}, to: { dependencyTypes: ['npm-dev', 'npm-no-pkg'] } },
+  {
+    name: 'no-development-packages',
+    // What the explorer uses is bundled into it.
+    from: { pathNot: '^apps/explorer/' },
+    to: { dependencyTypes: ['npm-dev', 'npm-no-pkg'] },
+  },
 ];
 
 export default {
