@@ -46,7 +46,8 @@ export interface RecordRow {
 /** A record with its proof. Its content is null if it is large and `withContent` has not read it. */
 export type Proven<Event extends LogEvent = LogEvent> = Appended<Event> & { contentBytes: number };
 
-export type Lookup = { ids: readonly string[] } | { indexes: readonly number[] } | { leafHash: string };
+export type Lookup =
+  { ids: readonly string[] } | { indexes: readonly number[] } | { leafHash: string };
 
 const COLUMNS = 'idx, leaf, CASE WHEN type = ANY($2) THEN content END AS content';
 
@@ -247,7 +248,10 @@ export class LogStore {
   }
 
   /** Reads what the proofs of these indexes need. Of the rows then given, the first is proved. */
-  private async prover<Event extends LogEvent>({ checkpoint, handovers }: Signed, indexes: number[]) {
+  private async prover<Event extends LogEvent>(
+    { checkpoint, handovers }: Signed,
+    indexes: number[],
+  ) {
     const { size } = parseCheckpoint(checkpoint);
     const tree = await this.tree(
       size,

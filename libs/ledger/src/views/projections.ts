@@ -13,7 +13,9 @@ export interface Projection<Event extends LogEvent = LogEvent> {
   readonly tables: readonly string[];
   readonly types: readonly Event['type'][];
   /** Runs in the transaction that moves the cursor. Use `manager` alone: the embedded database has one backend. */
-  apply(manager: EntityManager, entries: Entry<Event>[]): Promise<void>;
+  apply?(manager: EntityManager, entries: Entry<Event>[]): Promise<void>;
+  /** For a view of every record, in place of `apply`: reads what it needs of these, and returns how far it came. */
+  cover?(manager: EntityManager, start: number, end: number): Promise<number>;
 }
 
 const PAUSE_MS = 250;
@@ -35,6 +37,22 @@ const PASS_OVER = {
 };
 
 const draftSchemaOf = ({ name }: Projection) => `rebuild_${name}`;
+
+/** Gives a view the next of its entries in a stretch of the log, and returns how far that takes it. */
+async function applyEntries(
+  manager: EntityManager,
+  projection: Projection,
+  start: number,
+  end: number,
+): Promise<number> {
+  const rows = await manager.query<{ leaf: string }[]>(
+    'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4',
+    [start, end, projection.types, ENTRIES_PER_STEP],
+  );
+  const entries = rows.map(({ leaf }) => entryFrom(leaf));
+  if (entries.length > 0) await projection.apply?.(manager, entries);
+  return (entries[ENTRIES_PER_STEP - 1]?.index ?? end - 1) + 1;
+}
 
 @Injectable()
 export class Projections implements OnApplicationBootstrap {
@@ -126,6 +144,7 @@ export class Projections implements OnApplicationBootstrap {
     const start = this.positions.get(name);
     if (
       start !== undefined &&
+      !projection.cover &&
       (await this.passOver(start, Math.min(size, start + SCANNED_PER_STEP))).includes(name)
     )
       return;
@@ -137,7 +156,9 @@ export class Projections implements OnApplicationBootstrap {
 
   /** Most stretches of the log concern few views. One scan moves all the others past, and names them. */
   private async passOver(start: number, end: number): Promise<string[]> {
-    const interests = Object.fromEntries([...this.all].map(([name, { types }]) => [name, types]));
+    const interests = Object.fromEntries(
+      [...this.all.values()].filter((view) => !view.cover).map(({ name, types }) => [name, types]),
+    );
     const moved = await this.database.query<{ name: string }>(PASS_OVER, [start, end, interests]);
     for (const { name } of moved) this.noteReached(name, end);
     return moved.map(({ name }) => name);
@@ -202,13 +223,8 @@ export class Projections implements OnApplicationBootstrap {
     const end = Math.min(Number(row.size), start + SCANNED_PER_STEP);
     if (start >= end) return start;
 
-    const rows = await manager.query<{ leaf: string }[]>(
-      'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4',
-      [start, end, projection.types, ENTRIES_PER_STEP],
-    );
-    const entries = rows.map(({ leaf }) => entryFrom(leaf));
-    if (entries.length > 0) await projection.apply(manager, entries);
-    const position = (entries[ENTRIES_PER_STEP - 1]?.index ?? end - 1) + 1;
+    const position = await (projection.cover?.(manager, start, end) ??
+      applyEntries(manager, projection, start, end));
     await manager.query('UPDATE projections SET position = $2 WHERE name = $1', [cursor, position]);
     return position;
   }
