@@ -39,7 +39,8 @@ async function compare(
 ): Promise<string> {
   const load = {
     connections: scenario.connections,
-    requestsFor: (connection: number) => requestsFor(scenario, agents, connection),
+    keyed: scenario.keyed,
+    requests: requestsFor(scenario, agents),
   };
   const scoresAreFresh = () => call(`${urls.ours}/v1/agents/${String(agents[0]?.id)}?fresh=true`);
   const playRound = async (seconds: number) => ({

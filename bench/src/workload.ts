@@ -1,4 +1,4 @@
-import type { Request } from 'autocannon';
+import type { Request } from './load.js';
 import { ADMIN_KEY } from './servers.js';
 
 const AGENTS = 1000;
@@ -17,11 +17,18 @@ export interface Scenario {
   connections: number;
   eventsPerRequest: number;
   oneStream?: true;
+  keyed?: true;
 }
 
 export const SCENARIOS: Scenario[] = [
   { name: 'Single, 1 client', connections: 1, eventsPerRequest: 1 },
   { name: 'Single, 64 clients', connections: 64, eventsPerRequest: 1 },
+  {
+    name: 'Single, 64 clients, idempotency keys',
+    connections: 64,
+    eventsPerRequest: 1,
+    keyed: true,
+  },
   { name: 'Batch of 100 across agents, 8 clients', connections: 8, eventsPerRequest: 100 },
   {
     name: 'Batch of 100 in one stream, 8 clients',
@@ -57,16 +64,10 @@ export async function registerAgents(url: string): Promise<Agent[]> {
   return agents;
 }
 
-/** The requests that one connection cycles through. Each event is 417 bytes of JSON. */
-export function requestsFor(
-  { eventsPerRequest, oneStream, connections }: Scenario,
-  agents: Agent[],
-  connection: number,
-): Request[] {
+/** The requests that a load cycles through. Each event is 417 bytes of JSON. */
+export function requestsFor({ eventsPerRequest, oneStream }: Scenario, agents: Agent[]): Request[] {
   const agentAt = (position: number) => agents[position % AGENTS] as Agent;
-  const count = Math.ceil((4 * AGENTS) / connections / eventsPerRequest);
-  return Array.from({ length: count }, (_, turn) => {
-    const request = connection * count + turn;
+  return Array.from({ length: (4 * AGENTS) / eventsPerRequest }, (_, request) => {
     const events = Array.from({ length: eventsPerRequest }, (_, i) => {
       const event = request * eventsPerRequest + i;
       // 37 has no factor in common with 1,000, so neighbouring events are in different streams.
@@ -84,16 +85,10 @@ export function requestsFor(
     });
     const [only] = events;
     return eventsPerRequest === 1 && only
-      ? {
-          method: 'POST',
-          path: '/v1/reputation-events',
-          headers: headersFor(only.from.apiKey),
-          body: JSON.stringify(only.body),
-        }
+      ? { path: '/v1/reputation-events', apiKey: only.from.apiKey, body: JSON.stringify(only.body) }
       : {
-          method: 'POST',
           path: '/v1/reputation-events/batch',
-          headers: headersFor(ADMIN_KEY),
+          apiKey: ADMIN_KEY,
           body: JSON.stringify({ events: events.map(({ body }) => body) }),
         };
   });
