@@ -29,6 +29,20 @@ export function outboundFetch({ allowPrivate, ...limits }: OutboundOptions): typ
   return guardedFetch(allowPrivate ? anyAddress : isPublicAddress, limits);
 }
 
+/**
+ * The guarded connections themselves, for a sender that cannot afford `fetch`. The deadline and the
+ * cap on a body are then the caller's to set.
+ */
+export function outboundPool({ allowPrivate }: { allowPrivate: boolean }): Promise<Dispatcher> {
+  return poolFor(allowPrivate ? anyAddress : isPublicAddress);
+}
+
+function poolFor(allows: AddressRule): Promise<Dispatcher> {
+  const pool = pools.get(allows) ?? guardedPool(allows);
+  pools.set(allows, pool);
+  return pool;
+}
+
 export function guardedFetch(
   allows: AddressRule,
   { timeoutMs, maxBytes = DEFAULT_MAX_BYTES, redirects }: Omit<OutboundOptions, 'allowPrivate'>,
@@ -36,9 +50,7 @@ export function guardedFetch(
   return async (input, init) => {
     const url = webUrl(input instanceof Request ? input.url : input);
     const request = new Request(input, init);
-    const pool = pools.get(allows) ?? guardedPool(allows);
-    pools.set(allows, pool);
-    const [undici, dispatcher] = await Promise.all([import('undici'), pool]);
+    const [undici, dispatcher] = await Promise.all([import('undici'), poolFor(allows)]);
 
     const { signal, settle } = deadline(url.host, timeoutMs, request);
     try {
@@ -50,7 +62,7 @@ export function guardedFetch(
         signal,
         dispatcher,
       });
-      const explain = (error: unknown) => explained(error, url.host, signal);
+      const explain = (error: unknown) => explainFailure(error, url.host, signal);
       if (!answer.body) settle();
       const body =
         answer.body && capped(answer.body, { host: url.host, maxBytes, settle, explain });
@@ -64,7 +76,7 @@ export function guardedFetch(
       });
     } catch (error) {
       settle();
-      throw explained(error, url.host, signal);
+      throw explainFailure(error, url.host, signal);
     }
   };
 }
@@ -117,7 +129,7 @@ function capped(source: ReadableStream<Uint8Array>, { host, maxBytes, settle, ex
 }
 
 /** `fetch` says only "fetch failed", and keeps the reason in `cause`. */
-function explained(error: unknown, host: string, signal: AbortSignal): unknown {
+export function explainFailure(error: unknown, host: string, signal: AbortSignal): unknown {
   if (signal.aborted) return signal.reason;
   const { cause = error } = error as { cause?: unknown };
   if (cause instanceof OutboundError) return cause;

@@ -1,3 +1,3 @@
 export * from './errors.js';
-export { outboundFetch, type OutboundOptions } from './fetch.js';
+export { explainFailure, outboundFetch, outboundPool, type OutboundOptions } from './fetch.js';
 export { assertPublicUrl } from './guard.js';

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { eventSchema, id } from './common.js';
 import { verdict } from './verdicts.js';
 
+export * from './drafts.js';
+
 export const okfLimits = {
   files: 5000,
   conceptBytes: 1024 * 1024,

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { agentEvent, keyEvent } from './agents.js';
 import { checkingEvent } from './checks.js';
 import { custodyEvent } from './custody.js';
+import { draftEvent } from './drafts.js';
 import { feedbackEvent } from './feedback.js';
 import { faucetEvent } from './log.js';
+import { conceptEvent } from './okf.js';
 import { purchaseEvent, workEvent } from './purchases.js';
 import { reputationEvent } from './reputation.js';
 import { serviceEvent } from './services.js';
@@ -17,7 +19,9 @@ export const ledgerEvent = z.discriminatedUnion('type', [
   reputationEvent,
   feedbackEvent,
   checkingEvent,
+  conceptEvent,
   serviceEvent,
+  draftEvent,
   purchaseEvent,
   workEvent,
   faucetEvent,
@@ -39,7 +43,9 @@ export const streamOf = {
   ratings: (agentId: string) => `ratings/${agentId}`,
   feedback: (purchaseId: string) => `feedback/${purchaseId}`,
   check: (checkId: string) => `check/${checkId}`,
+  concept: (receiptId: string) => `concept/${receiptId}`,
   service: (serviceId: string) => `service/${serviceId}`,
+  draft: (purchaseId: string) => `draft/${purchaseId}`,
   purchase: (purchaseId: string) => `purchase/${purchaseId}`,
   trackedClaim: (claimId: string) => `tracked/${claimId}`,
   webhook: (webhookId: string) => `webhook/${webhookId}`,
