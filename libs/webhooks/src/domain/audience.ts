@@ -1,0 +1,25 @@
+import type { Entry } from '#ledger';
+
+/** Whether a type is one of these, or of one of these families. No patterns means every type. */
+export function isOfTypes(patterns: readonly string[] | null | undefined, type: string): boolean {
+  return (
+    patterns?.some((pattern) =>
+      pattern.endsWith('*') ? type.startsWith(pattern.slice(0, -1)) : pattern === type,
+    ) ?? true
+  );
+}
+
+const UUID_LENGTH = 36;
+
+/** The record's author and every id among its facts. The agents that it concerns are among them. */
+export function idsNamedIn({ actor, facts }: Entry): string[] {
+  return [actor, ...Object.values<unknown>({ ...facts })].filter(
+    (value): value is string => typeof value === 'string' && value.length === UUID_LENGTH,
+  );
+}
+
+export function purchaseNamedIn({ facts }: Entry): string | undefined {
+  return 'purchaseId' in facts && typeof facts.purchaseId === 'string'
+    ? facts.purchaseId
+    : undefined;
+}

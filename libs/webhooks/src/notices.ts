@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { LogStore, receiptOf, type Proven } from '#ledger';
+import type { LiveEvent } from '#schemas';
+
+/** Larger content is left for the reader to fetch: common web frameworks refuse a body of 100 kB. */
+const MAX_CONTENT_BYTES = 32 * 1024;
+
+/** Reads records to tell of, with their proofs, and their content unless that is large. */
+@Injectable()
+export class Notices {
+  constructor(private readonly store: LogStore) {}
+
+  async at(indexes: readonly number[]): Promise<Proven[]> {
+    const proven = await this.store.proveAll({ indexes });
+    await this.store.withContent(
+      proven.filter(({ contentBytes }) => contentBytes <= MAX_CONTENT_BYTES),
+    );
+    return proven;
+  }
+}
+
+export function eventOf(proven: Proven, withContent: boolean): LiveEvent {
+  const { type, at, id, index, stream, actor, facts } = proven.record;
+  const receipt = receiptOf(proven);
+  return {
+    type,
+    timestamp: at,
+    data: { id, index, stream, actor, facts: facts as Record<string, unknown> },
+    receipt: withContent ? receipt : { ...receipt, content: undefined },
+  };
+}

@@ -1,0 +1,65 @@
+import { performance } from 'node:perf_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+
+/** How long one slice of turns should keep the event loop. */
+const SLICE_MS = 4;
+/** In a busy process, readers rest this many times as long as they ran. */
+const REST_RATIO = 12;
+/** A process counts as fully busy when other work fills this much of a rest. */
+const BUSY = 0.6;
+const MAX_REST_MS = 250;
+
+/**
+ * Shares the event loop between those who follow the log and those who write it. Followers take
+ * turns. They may use all the time that is spare, and a small fixed part of it when none is.
+ */
+@Injectable()
+export class Pace {
+  private readonly waiting: (() => void)[] = [];
+  private isRunning = false;
+  private turnsPerSlice = 8;
+  /** How busy other work kept the process in the last rests, from 0 to 1. */
+  private load = 0;
+
+  /** What the caller does next, up to its next wait for I/O, is counted as its turn. */
+  turn(): Promise<void> {
+    return new Promise((resolve) => {
+      this.waiting.push(resolve);
+      if (!this.isRunning) void this.run();
+    });
+  }
+
+  private async run(): Promise<void> {
+    this.isRunning = true;
+    for (let ranMs = 0; this.waiting.length > 0;) {
+      ranMs += await this.slice();
+      if (ranMs < SLICE_MS / 2 && this.waiting.length > 0) continue;
+      const before = performance.eventLoopUtilization();
+      await sleep(Math.min(ranMs * REST_RATIO * this.load ** 3, MAX_REST_MS));
+      const { utilization } = performance.eventLoopUtilization(before);
+      this.load = (this.load + Math.min(1, utilization / BUSY)) / 2;
+      ranMs = 0;
+    }
+    this.isRunning = false;
+  }
+
+  // Node runs every pending promise job and socket write between two immediates, and no other I/O.
+  private slice(): Promise<number> {
+    return new Promise((resolve) => {
+      let startedAt = 0;
+      let turns: (() => void)[] = [];
+      setImmediate(() => {
+        startedAt = performance.now();
+        turns = this.waiting.splice(0, this.turnsPerSlice);
+        for (const go of turns) go();
+      });
+      setImmediate(() => {
+        const ranMs = performance.now() - startedAt;
+        const fitting = Math.ceil((turns.length * SLICE_MS) / ranMs);
+        this.turnsPerSlice = Math.max(1, Math.min(fitting, 2 * this.turnsPerSlice, 1024));
+        resolve(ranMs);
+      });
+    });
+  }
+}
