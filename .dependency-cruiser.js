@@ -10,7 +10,7 @@ const layers = [
   ['libs/mcp', 'libs/harness', 'libs/sdk'],
   ['libs/concepts', 'libs/verifiers', 'libs/repid', 'libs/outbound', 'libs/screen'],
   ['libs/schemas'],
-  ['libs/proof'],
+  ['libs/proof', 'libs/version'],
 ].flat();
 
 const anyOf = (folders) => `^(${folders.join('|')})/`;
@@ -33,7 +33,10 @@ const rules = [
   {
     name: 'a-library-is-used-through-its-index',
     from: { path: '^((?:apps|libs)/[^/]+)/' },
-    to: { path: '^libs/', pathNot: ['^$1/', '/src/index\\.ts$'] },
+    to: {
+      path: '^libs/',
+      pathNot: ['^$1/', '/src/index\\.ts$', '^libs/harness/src/[^/]+/index\\.ts$'],
+    },
   },
   {
     name: 'no-server-code-in-portable-libraries',

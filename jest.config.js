@@ -22,6 +22,7 @@ export default {
     '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
     '^#primitives$': '<rootDir>/libs/proof/src/primitives.node.ts',
     '^#migrations$': '<rootDir>/migrations/index.ts',
+    '^#harness/(\\w+)$': '<rootDir>/libs/harness/src/$1/index.ts',
     [`^#(${libraries})$`]: '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

@@ -10,7 +10,6 @@ import { Custody1798848000700 } from './1798848000700-custody.js';
 import { Models1798848000800 } from './1798848000800-models.js';
 import { Webhooks1798848000900 } from './1798848000900-webhooks.js';
 import { Activity1798848001000 } from './1798848001000-activity.js';
-import { Grants1798848001100 } from './1798848001100-grants.js';
 import { Sessions1798848001200 } from './1798848001200-sessions.js';
 
 export const migrations = [
@@ -26,6 +25,5 @@ export const migrations = [
   Models1798848000800,
   Webhooks1798848000900,
   Activity1798848001000,
-  Grants1798848001100,
   Sessions1798848001200,
 ];

@@ -1,1 +1,2 @@
 export { purchaseEntities, PurchasesModule } from './purchases.module.js';
+export { ListPurchases } from './list-purchases.js';

@@ -1,3 +1,4 @@
 export { FeedbackModule } from './feedback/feedback.module.js';
 export { GetAgentProfile } from './get-agent-profile.js';
 export { ReputationModule } from './reputation.module.js';
+export { ListFeedback } from './feedback/list-feedback.js';
