@@ -1,101 +1,100 @@
-import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page, ProblemDocument, Written } from '#schemas';
+import type { Written } from '#schemas';
+import {
+  Counterfoil,
+  CounterfoilError,
+  InputError,
+  Transport,
+  TRUST_ON_FIRST_USE,
+  type TransportOptions,
+} from '#sdk';
 import { CommandError, UsageError } from './output.js';
 
-const MAX_ATTEMPTS = 6;
-const TIMEOUT_MS = 120_000;
+/** Short, so that a server which is not running is reported within a second. */
+const BACKOFF_MS = 20;
 
-/** A Counterfoil server, as a command sees it. */
+export interface RemoteOptions {
+  url?: string;
+  /** The verifier key. */
+  key?: string;
+}
+
+export const setting = (name: string) => process.env[`COUNTERFOIL_${name}`]?.trim() || undefined;
+
+/** Throws the SDK's errors as a command's, and any other as it is. */
+export function failCommand(error: unknown): never {
+  if (!(error instanceof CounterfoilError)) throw error;
+  const Failure = error instanceof InputError ? UsageError : CommandError;
+  throw new Failure(error.message, { cause: error });
+}
+
+function built<Built>(build: () => Built): Built {
+  try {
+    return build();
+  } catch (error) {
+    return failCommand(error);
+  }
+}
+
+/** The server and key that the environment names, unless `--url` names another server. */
+const serverOf = ({ url }: RemoteOptions): TransportOptions => ({
+  url: url ?? setting('URL') ?? `http://127.0.0.1:${setting('PORT') ?? 4020}`,
+  apiKey: setting('API_KEY') ?? setting('ADMIN_KEY'),
+  backoffMs: BACKOFF_MS,
+});
+
+export const pinnedKeyOf = ({ key }: RemoteOptions) => key ?? setting('VERIFIER_KEY');
+
+/** The verifying client. Where no key is pinned, it takes the server's own. */
+export const clientOf = (options: RemoteOptions): Counterfoil =>
+  built(
+    () =>
+      new Counterfoil({
+        ...serverOf(options),
+        verifierKey: pinnedKeyOf(options) ?? TRUST_ON_FIRST_USE,
+        escrow: setting('ESCROW'),
+        agentId: setting('API_KEY') && setting('AGENT_ID'),
+      }),
+  );
+
+/** A Counterfoil server's routes as they are, with a command's errors. */
 export class Remote {
   readonly url: string;
+  private readonly http: Transport;
 
-  constructor(
-    url: string,
-    private readonly apiKey?: string,
-  ) {
-    if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
-      throw new UsageError(`${url} is not an http or https URL`);
-    this.url = url.replace(/\/+$/, '');
+  constructor(url: string, apiKey?: string) {
+    this.http = built(() => new Transport({ url, apiKey, backoffMs: BACKOFF_MS }));
+    this.url = this.http.url;
   }
 
-  /** The server and key that the environment names, unless `--url` names another server. */
-  static fromEnvironment({ url }: { url?: string }): Remote {
-    const setting = (name: string) => process.env[`COUNTERFOIL_${name}`]?.trim() || undefined;
-    return new Remote(
-      url ?? setting('URL') ?? `http://127.0.0.1:${setting('PORT') ?? 4020}`,
-      setting('API_KEY') ?? setting('ADMIN_KEY'),
-    );
+  static fromEnvironment(options: { url?: string }): Remote {
+    const { url, apiKey } = serverOf(options);
+    return new Remote(url, apiKey);
   }
 
   /** Any answer at all. A server that asks for a pause gets one, and is asked again. */
-  async send(
-    path: string,
-    body?: object,
-    extraHeaders: Record<string, string> = {},
-  ): Promise<Response> {
-    const headers = {
-      'content-type': 'application/json',
-      ...(body && { 'idempotency-key': randomUUID() }),
-      ...(this.apiKey && { authorization: `Bearer ${this.apiKey}` }),
-      ...extraHeaders,
-    };
-    for (let attempt = 1; ; attempt++) {
-      const response = await this.fetch(path, {
-        method: body ? 'POST' : 'GET',
-        body: JSON.stringify(body),
-        headers,
-      });
-      const pauseSeconds = Number(response.headers.get('retry-after'));
-      if (!(pauseSeconds > 0 && pauseSeconds <= 60) || attempt === MAX_ATTEMPTS) return response;
-      await response.body?.cancel();
-      await sleep(pauseSeconds * 1000);
-    }
+  send(path: string, body?: object, headers?: Record<string, string>): Promise<Response> {
+    return this.http.send(path, { body, headers }).catch(failCommand);
   }
 
   /** A successful answer. Any other is thrown, with the cause that the server gave. */
-  async expect(path: string, body?: object, headers?: Record<string, string>): Promise<Response> {
-    const response = await this.send(path, body, headers);
-    if (response.ok) return response;
-    const { detail } = (await response.json().catch(() => ({}))) as Partial<ProblemDocument>;
-    throw new CommandError(
-      `${this.url}${path} answered ${response.status}: ${detail ?? response.statusText}`,
-    );
+  expect(path: string, body?: object, headers?: Record<string, string>): Promise<Response> {
+    return this.http.expect(path, { body, headers }).catch(failCommand);
   }
 
-  async get<Data>(path: string): Promise<Data> {
-    return ((await (await this.expect(path)).json()) as { data: Data }).data;
+  get<Data>(path: string): Promise<Data> {
+    return this.http.data<Data>(path).catch(failCommand);
   }
 
-  async post<Data>(
-    path: string,
-    body: object,
-    headers?: Record<string, string>,
-  ): Promise<Written<Data>> {
-    return (await (await this.expect(path, body, headers)).json()) as Written<Data>;
+  post<Data>(path: string, body: object, headers?: Record<string, string>): Promise<Written<Data>> {
+    return this.http.json<Written<Data>>(path, { body, headers }).catch(failCommand);
   }
 
   /** Every row of a list. */
   async *rows<Row>(path: string): AsyncGenerator<Row> {
-    const first = `${path}${path.includes('?') ? '&' : '?'}limit=200`;
-    for (let next: string | null = first; next !== null;) {
-      const page = (await (await this.expect(next)).json()) as Page<Row>;
-      yield* page.data;
-      next = page.nextCursor && `${first}&cursor=${encodeURIComponent(page.nextCursor)}`;
-    }
-  }
-
-  private async fetch(path: string, request: RequestInit): Promise<Response> {
-    // The limit is on the wait for an answer to begin: an export may stream for much longer.
-    const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(), TIMEOUT_MS);
     try {
-      return await fetch(this.url + path, { ...request, signal: patience.signal });
+      yield* this.http.list<Row>(path);
     } catch (error) {
-      const { cause = error } = error as Error;
-      throw new CommandError(`cannot reach ${this.url}: ${(cause as Error).message}`);
-    } finally {
-      clearTimeout(timer);
+      failCommand(error);
     }
   }
 }

@@ -6,7 +6,7 @@ import { withNode } from './with-node.js';
 import type { Chain } from './chain.js';
 import { ChainRejectedError } from './errors.js';
 import type { Payment, PaymentFault } from './escrow/payment.js';
-import { transferTypedData } from './escrow/signature.js';
+import { transferTypedData } from '#deal';
 import { type ChainKeys, IDENTITY_REGISTRY, REPUTATION_REGISTRY, USDC_ADDRESS } from './network.js';
 import { type ChainNode, startNode } from './node/start-node.js';
 import { openChain } from './open-chain.js';

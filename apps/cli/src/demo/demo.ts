@@ -1,12 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { generateApiKey, readConfig } from '#platform';
-import { parseVerifierKey, verifyReceipt } from '#proof';
-import type { LogInfo } from '#schemas';
+import { Counterfoil } from '#sdk';
 import type { Server } from '../../../api/src/start-server.js';
 import { print, UsageError, type JsonOption } from '../output.js';
 import { startAndAnnounce, stopRequested } from '../serve.js';
-import { Remote } from '../remote.js';
 import { Play } from './play.js';
 
 const shellWord = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -19,8 +17,8 @@ async function playOn(
   // The real admin key is stored only as a hash, so the demo gets one that ends with this process.
   const adminKey = generateApiKey();
   keys.acceptAsAdmin(adminKey);
-  const admin = new Remote(url, adminKey);
-  const { chain } = await admin.get<LogInfo>('/v1/log');
+  const { chain } = await new Counterfoil({ url, verifierKey }).log();
+  const admin = new Counterfoil({ url, verifierKey, escrow: chain.escrow, apiKey: adminKey });
 
   const receipt = await new Play(admin, chain, {
     heading: (title) => print(options, { heading: title }, ['', title]),
@@ -33,8 +31,6 @@ async function playOn(
     },
   }).run();
 
-  const verification = verifyReceipt(receipt, parseVerifierKey(verifierKey));
-  if (!verification.ok) throw new Error(`the receipt did not verify: ${verification.reason}`);
   const file = join(dataDir, 'demo-receipt.json');
   await writeFile(file, `${JSON.stringify(receipt, null, 2)}\n`);
   print(options, { receiptFile: file, verifierKey }, [

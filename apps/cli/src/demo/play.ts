@@ -2,19 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { createPublicClient, erc20Abi, formatUnits, http, type LocalAccount } from 'viem';
 import { generatePrivateKey, privateKeyToAccount } from 'viem/accounts';
 import { reputationAbi } from '#chain';
-import type {
-  AgentProfile,
-  CheckView,
-  FeedbackView,
-  LogInfo,
-  PurchaseView,
-  Receipt,
-  RegisteredAgent,
-  ServiceView,
-} from '#schemas';
-import { Remote } from '../remote.js';
-import { buy } from './pay.js';
-import { waitFor } from './wait-for.js';
+import type { FeedbackView, LogInfo, PurchaseView, Receipt } from '#schemas';
+import { ApiError, waitUntil, type Counterfoil } from '#sdk';
 
 const EXPRESSION = '17 * 23';
 const PRICE = '10000';
@@ -27,18 +16,18 @@ export interface Narrator {
 
 interface Party {
   id: string;
-  api: Remote;
+  api: Counterfoil;
   wallet: LocalAccount;
 }
 
 const usdc = (amount: bigint | string) => `${formatUnits(BigInt(amount), 6)} USDC`;
 
-/** The main job, played through the HTTP API. Every figure told is read back from the server or the chain. */
+/** The main job, played through the SDK. Every figure told is read back from the server or the chain. */
 export class Play {
   private readonly node;
 
   constructor(
-    private readonly admin: Remote,
+    private readonly admin: Counterfoil,
     private readonly chain: LogInfo['chain'],
     private readonly tell: Narrator,
   ) {
@@ -55,51 +44,46 @@ export class Play {
     const payout = await this.trade(seller, buyer, serviceId, `${EXPRESSION} = 391`, 'settled');
     this.tell.heading('A false delivery');
     await this.trade(seller, buyer, serviceId, `${EXPRESSION} = 400`, 'refunded');
-    return buyer.api.get<Receipt>(`/v1/receipts/${payout}`);
+    return buyer.api.receipt(payout);
   }
 
   private async register(role: string): Promise<Party> {
     const wallet = privateKeyToAccount(generatePrivateKey());
     const name = `demo-${role}-${randomBytes(4).toString('hex')}`;
-    const { data, receipt } = await this.admin.post<RegisteredAgent>('/v1/agents', {
+    const { data, receipt } = await this.admin.registerAgent({
       name,
       wallet: wallet.address,
     });
     this.tell.step(`Registered ${name}.`, receipt.id);
-    return { id: data.id, api: new Remote(this.admin.url, String(data.apiKey)), wallet };
+    return { id: data.id, api: this.admin.as(data), wallet };
   }
 
   private async setUp(seller: Party, buyer: Party): Promise<string> {
     const { admin, tell } = this;
-    const vouch = await admin.post(`/v1/agents/${buyer.id}/vouch`, {});
+    const vouch = await admin.vouchForAgent(buyer.id);
     tell.step(
       'The operator vouched for the buyer, so its purchases carry weight.',
       vouch.receipt.id,
     );
-    const faucet = await admin.post('/v1/dev/faucet', {
+    const faucet = await admin.faucet({
       address: buyer.wallet.address,
       amount: ALLOWANCE,
     });
     tell.step(`The buyer got ${usdc(ALLOWANCE)} of test money.`, faucet.receipt.id);
 
-    const mint = await admin.post(`/v1/agents/${seller.id}/identity`, {});
-    const { identity } = await waitFor<AgentProfile>(
-      admin,
-      `/v1/agents/${seller.id}`,
-      (agent) => agent.identity.status === 'MINTED',
-    );
-    tell.step(
-      `The seller's ERC-8004 identity is token ${'tokenId' in identity ? identity.tokenId : '?'}.`,
-      mint.receipt.id,
-    );
+    const mint = await admin.requestIdentity(seller.id);
+    const { tokenId } = await waitUntil("the seller's identity", async () => {
+      const { identity } = await admin.agent(seller.id);
+      return identity.status === 'MINTED' && identity;
+    });
+    tell.step(`The seller's ERC-8004 identity is token ${tokenId}.`, mint.receipt.id);
 
-    const listing = {
+    const service = await seller.api.offerService({
       name: 'Exact sums',
       type: 'arithmetic',
       price: PRICE,
       acceptance: { method: 'arithmetic' },
-    };
-    const service = await seller.api.post<ServiceView>('/v1/services', listing);
+    });
     tell.step(
       `The seller offers sums at ${usdc(service.data.price)}, paid if they check out.`,
       service.receipt.id,
@@ -117,33 +101,43 @@ export class Play {
   ): Promise<string> {
     const { admin, tell } = this;
     const before = await this.repidOf(seller);
-    const order = await buy(buyer.api, buyer.wallet, {
-      serviceId,
-      payload: { expression: EXPRESSION },
-    });
-    const path = `/v1/purchases/${order.data.id}`;
-    const held = await waitFor<PurchaseView>(admin, path, ({ status }) => status !== 'pending');
+    const order = await buyer.api.orderPurchase(
+      { serviceId, payload: { expression: EXPRESSION } },
+      {
+        wallet: buyer.wallet,
+        origin: 'program',
+        cap: PRICE,
+        policy: ({ sellerId }) => sellerId === seller.id,
+      },
+    );
+    const { id } = order.data;
+    const held = await admin.waitForPurchase(id, ({ status }) => status !== 'pending');
     tell.step(`The buyer ordered "${EXPRESSION}" and paid by x402.`, order.receipt.id);
     tell.step(`${usdc(held.amount)} is ${held.status}.`, held.receipts.at(-1)?.id);
 
-    const delivery = await seller.api.post<PurchaseView>(`${path}/delivery`, { result: { text } });
+    const delivery = await seller.api.deliverResult(id, { result: { text } });
     tell.step(`The seller delivered "${text}".`, delivery.receipt.id);
-    const check = await admin.get<CheckView>(`/v1/checks/${String(delivery.data.check?.id)}`);
+    const check = await admin.check(String(delivery.data.check?.id));
     tell.step(`The check says ${check.verdict}.`, check.id);
 
-    const { status, receipts } = await waitFor<PurchaseView>(
-      admin,
-      path,
-      ({ payout }) => payout !== null,
-    );
+    const { status, receipts } = await admin.waitForSettlement(id);
     if (status !== expected)
       throw new Error(`the purchase should be ${expected}, and is ${status}`);
     const last = String(receipts.at(-1)?.id);
     const balances = `the seller holds ${await this.balanceOf(seller)} and the buyer ${await this.balanceOf(buyer)}`;
     tell.step(`The purchase is ${status}. On chain, ${balances}.`, last);
     tell.step(`The seller's RepID went from ${before} to ${await this.repidOf(seller)}.`);
-    await this.tellFeedback(await waitFor<FeedbackView>(admin, `${path}/feedback`));
+    await this.tellFeedback(await this.feedbackOn(id));
     return last;
+  }
+
+  private feedbackOn(purchaseId: string): Promise<FeedbackView> {
+    return waitUntil('the feedback', () =>
+      this.admin.purchaseFeedback(purchaseId).catch((error: unknown) => {
+        if (error instanceof ApiError && error.status === 404) return null;
+        throw error;
+      }),
+    );
   }
 
   private async tellFeedback({ tokenId, feedbackIndex, receiptId }: FeedbackView): Promise<void> {
@@ -160,7 +154,7 @@ export class Play {
   }
 
   private async repidOf({ id }: Party): Promise<number> {
-    return (await this.admin.get<AgentProfile>(`/v1/agents/${id}?fresh=true`)).repid.score;
+    return (await this.admin.agent(id, { fresh: true })).repid.score;
   }
 
   private async balanceOf({ wallet }: Party): Promise<string> {

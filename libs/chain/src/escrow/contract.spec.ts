@@ -17,7 +17,7 @@ import type { Anvil } from '../node/anvil.js';
 import { startBareAnvil } from '../testing/bare-anvil.js';
 import { authorize, newAccount, newId, Outsider } from '../testing/outsider.js';
 import type { Authorization, EscrowTerms } from './payment.js';
-import { vaultAddress } from './vault-address.js';
+import { vaultAddress } from '#deal';
 
 const HOLD_SECONDS = 1000;
 const [operator, stranger] = [newAccount(), newAccount()];

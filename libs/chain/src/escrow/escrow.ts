@@ -21,7 +21,7 @@ import type {
   Settlement,
 } from './payment.js';
 import { unwrapped } from './signature.js';
-import { vaultAddress } from './vault-address.js';
+import { vaultAddress } from '#deal';
 
 // Opening leaves room for a contract wallet that checks a passkey.
 const OPEN_GAS = 900_000;

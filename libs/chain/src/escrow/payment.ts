@@ -1,22 +1,7 @@
 import type { Address, Hex } from 'viem';
+import type { Authorization, EscrowTerms } from '#deal';
 
-export interface EscrowTerms {
-  payer: Address;
-  seller: Address;
-  serviceHash: Hex;
-  holdSeconds: number;
-}
-
-/** A signed EIP-3009 transfer, as x402's `exact` scheme carries it. */
-export interface Authorization {
-  from: Address;
-  to: Address;
-  value: bigint;
-  validAfter: bigint;
-  validBefore: bigint;
-  nonce: Hex;
-  signature: Hex;
-}
+export type { Authorization, EscrowTerms };
 
 export interface Payment {
   terms: EscrowTerms;

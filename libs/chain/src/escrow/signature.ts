@@ -9,32 +9,16 @@ import {
   size,
   slice,
 } from 'viem/utils';
+import { transferTypedData } from '#deal';
 import { erc1271Abi } from '../abi.js';
-import { USDC_ADDRESS, USDC_DOMAIN } from '../network.js';
+import { USDC_ADDRESS } from '../network.js';
 import type { Rpc } from '../rpc.js';
 import type { Authorization } from './payment.js';
-
-const TRANSFER_TYPES = {
-  TransferWithAuthorization: [
-    { name: 'from', type: 'address' },
-    { name: 'to', type: 'address' },
-    { name: 'value', type: 'uint256' },
-    { name: 'validAfter', type: 'uint256' },
-    { name: 'validBefore', type: 'uint256' },
-    { name: 'nonce', type: 'bytes32' },
-  ],
-} as const;
 
 const HALF_CURVE_ORDER = 0x7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0n;
 const ERC1271_APPROVAL = pad('0x1626ba7e', { dir: 'right' });
 const WALLET_GAS = 600_000;
 const MAX_SIGNATURE_BYTES = 8192;
-
-/** The EIP-712 message that a payer signs, in the shape viem's `signTypedData` takes. */
-export function transferTypedData(message: Omit<Authorization, 'signature'>) {
-  const primaryType = 'TransferWithAuthorization';
-  return { domain: USDC_DOMAIN, types: TRANSFER_TYPES, primaryType, message } as const;
-}
 
 /** USDC cannot read ERC-6492. What is inside serves a deployed wallet, and fails for any other. */
 export function unwrapped(signature: Hex): Hex {

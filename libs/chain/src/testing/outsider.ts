@@ -15,7 +15,7 @@ import { usdcAbi } from '../abi.js';
 import { artefact } from '../artefacts.js';
 import { RpcError } from '../errors.js';
 import type { Authorization } from '../escrow/payment.js';
-import { transferTypedData } from '../escrow/signature.js';
+import { transferTypedData } from '#deal';
 import { type ChainKeys, USDC_ADDRESS } from '../network.js';
 import type { RpcEndpoint } from '../node/json-rpc.js';
 

@@ -7,7 +7,7 @@ import {
   keccak256,
   parseAbiParameters,
 } from 'viem/utils';
-import type { EscrowTerms } from './payment.js';
+import type { EscrowTerms } from './terms.js';
 
 const TERMS = parseAbiParameters('address, address, bytes32, uint32');
 

@@ -1,0 +1,5 @@
+// What a buyer and the server must each work out alike. It also runs in a browser.
+export * from './purchase.js';
+export * from './terms.js';
+export * from './usdc.js';
+export * from './vault-address.js';

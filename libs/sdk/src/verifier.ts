@@ -1,0 +1,116 @@
+import {
+  canonicalJson,
+  equalBytes,
+  FormatError,
+  hashLeaf,
+  parseVerifierKey,
+  receiptVerifier,
+  toHex,
+  type Checkpoint,
+  type Leaf,
+  type VerifierKey,
+} from '#proof';
+import type { LedgerEvent, Receipt } from '#schemas';
+import { InputError, VerificationError } from './errors.js';
+
+type Fields = Record<string, unknown>;
+
+/** A record that the log's key has signed for. Its content is there for those who may read it. */
+export type Proven<Event = LedgerEvent> = Event extends { content: infer Content }
+  ? Omit<Leaf, 'type' | 'facts'> & Omit<Event, 'content'> & { content?: Content; receipt: Receipt }
+  : never;
+
+/** What the record of a write must say. */
+export interface Expected {
+  type: LedgerEvent['type'] | LedgerEvent['type'][];
+  /** Those that the request fixes. */
+  facts?: Fields;
+  /** Each member as it was sent. One that was left out is `undefined`, and must be absent. */
+  content?: Fields;
+  /** A write that changes nothing is answered with an earlier record, which may be someone else's. */
+  mayBeEarlier?: true;
+}
+
+export function demand(holds: unknown, part: string, reason: string): asserts holds {
+  if (!holds) throw new VerificationError(part, reason);
+}
+
+const textOf = (value: unknown) => (value === undefined ? '' : canonicalJson(value));
+
+export const isSame = (a: unknown, b: unknown) => textOf(a) === textOf(b);
+
+/** For ids and addresses, which the server takes in any letter case. */
+export const isSameFact = (a: unknown, b: unknown) =>
+  textOf(a).toLowerCase() === textOf(b).toLowerCase();
+
+export function demandMatch(record: Proven, { type, facts = {}, content = {} }: Expected): void {
+  const types: string[] = [type].flat();
+  demand(
+    types.includes(record.type),
+    'request',
+    `it records ${record.type}, not ${types.join(' or ')}`,
+  );
+  for (const [name, sent] of Object.entries(facts)) {
+    const isKept = isSameFact((record.facts as Fields)[name], sent);
+    demand(isKept, 'request', `its ${name} is not the one that was sent`);
+  }
+  for (const [name, sent] of Object.entries(content)) {
+    demand(record.content, 'content', 'it is missing, so what was recorded cannot be seen');
+    const isKept = isSame((record.content as Fields)[name], sent);
+    demand(isKept, 'request', `its ${name} is not the one that was sent`);
+  }
+}
+
+/** An answer's `data` is not signed, so all of it that a record also holds must agree with that. */
+export function demandAgreement(data: unknown, signed: Fields): void {
+  demand(typeof data === 'object' && data !== null, 'answer', 'it has no data');
+  for (const [name, value] of Object.entries(signed)) {
+    const stated = (data as Fields)[name];
+    demand(
+      stated === undefined || isSame(stated, value),
+      'answer',
+      `its ${name} is not the one in the log`,
+    );
+  }
+}
+
+export function readVerifierKey(text: string): VerifierKey {
+  try {
+    return parseVerifierKey(text.trim());
+  } catch (error) {
+    throw error instanceof FormatError ? new InputError(`verifierKey: ${error.message}`) : error;
+  }
+}
+
+/** Opens receipts with one pinned key. */
+export class Verifier {
+  private readonly verify;
+  private newest: Checkpoint | undefined;
+
+  constructor(readonly key: VerifierKey) {
+    this.verify = receiptVerifier(key);
+  }
+
+  /** With a `reference`, it must be that receipt: its id, its leaf hash or its index. */
+  open(receipt: unknown, reference?: string | number): Proven {
+    const result = this.verify(receipt);
+    if (!result.ok) throw new VerificationError(result.part, result.reason);
+    const { leaf, checkpoint } = result;
+    this.notice(checkpoint);
+    const opened = receipt as Receipt;
+    if (reference !== undefined) {
+      const asked = String(reference).toLowerCase().replace(/^0x/, '');
+      const isAsked =
+        asked === leaf.id || asked === String(leaf.index) || asked === toHex(hashLeaf(opened.leaf));
+      demand(isAsked, 'request', `it is the receipt ${leaf.id}, not ${reference}`);
+    }
+    return { ...leaf, content: opened.content?.value, receipt: opened } as Proven;
+  }
+
+  private notice(checkpoint: Checkpoint): void {
+    const { newest } = this;
+    if (newest?.size === checkpoint.size)
+      demand(equalBytes(newest.root, checkpoint.root), 'proof', 'the log has signed two histories');
+    else if (!newest || checkpoint.size > newest.size) this.newest = checkpoint;
+  }
+}
