@@ -1,4 +1,6 @@
 import { Module } from '@nestjs/common';
+import { Graph } from './graph.js';
+import { GraphqlController } from './graphql.controller.js';
 
-@Module({})
+@Module({ controllers: [GraphqlController], providers: [Graph] })
 export class GraphqlModule {}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 export const MAX_PAGE_ROWS = 200;
+export const DEFAULT_PAGE_ROWS = 50;
 
 export const id = z.uuid('must be an id (a UUID)').toLowerCase();
 
@@ -45,7 +46,8 @@ export const nonBlankText = (maxLength: number) => text(maxLength).regex(/\S/, '
 export const count = z
   .string()
   .regex(/^\d{1,15}$/, 'must be a whole number')
-  .transform(Number);
+  .transform(Number)
+  .pipe(z.int());
 
 export const emptyRequest = z.strictObject({});
 
@@ -57,7 +59,7 @@ export const pageQuery = z.strictObject({
     .int(PAGE_ROWS)
     .min(1, PAGE_ROWS)
     .max(MAX_PAGE_ROWS, PAGE_ROWS)
-    .default(50),
+    .default(DEFAULT_PAGE_ROWS),
   cursor: z
     .string()
     .regex(/^\d{1,15}$/, 'must be the nextCursor of an earlier page')

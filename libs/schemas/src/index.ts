@@ -5,6 +5,7 @@ export * from './checks.js';
 export * from './common.js';
 export * from './custody.js';
 export * from './feedback.js';
+export * from './graphql.js';
 export * from './log.js';
 export * from './okf.js';
 export * from './operations.js';
