@@ -31,6 +31,7 @@ function literalOf(node: ValueNode, variables: Variables): unknown {
 export const JsonScalar = new GraphQLScalarType({
   name: 'JSON',
   description: 'Any JSON value that can be recorded as it was sent.',
+  parseValue: (value) => value,
   parseLiteral: literalOf,
 });
 
