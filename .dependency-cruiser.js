@@ -8,7 +8,7 @@ const layers = [
   ['libs/chain'],
   ['libs/platform'],
   ['libs/mcp', 'libs/harness', 'libs/sdk'],
-  ['libs/concepts', 'libs/verifiers', 'libs/repid', 'libs/outbound', 'libs/screen'],
+  ['libs/concepts', 'libs/verifiers', 'libs/deal', 'libs/repid', 'libs/outbound', 'libs/screen'],
   ['libs/schemas'],
   ['libs/proof', 'libs/version'],
 ].flat();

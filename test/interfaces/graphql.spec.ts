@@ -20,7 +20,9 @@ describe('the GraphQL schema', () => {
   it('is the same by introspection and as text, and has a field for each JSON route', async () => {
     const { stranger } = shared.server;
     const schema = buildClientSchema((await ask(stranger, getIntrospectionQuery())).data);
-    expect(printSchema(schema)).toBe(printSchema(buildSchema((await stranger.get('/graphql')).text)));
+    expect(printSchema(schema)).toBe(
+      printSchema(buildSchema((await stranger.get('/graphql')).text)),
+    );
 
     const { paths } = (await stranger.get('/openapi.json')).body;
     const offered = (method) =>
@@ -41,7 +43,11 @@ describe('a GraphQL query', () => {
     const { receipt } = await admin.write('/v1/checks', sum);
     const { verifierKey } = await stranger.read('/v1/log');
     for (const id of [receipt.id, receipt.leafHash]) {
-      const found = await field(stranger, 'query ($id: ID!) { receipt(id: $id) { id index leaf proof } }', { id });
+      const found = await field(
+        stranger,
+        'query ($id: ID!) { receipt(id: $id) { id index leaf proof } }',
+        { id },
+      );
       expect(found.leaf).toBe(receipt.leaf);
       expect(verifyReceipt(found, parseVerifierKey(verifierKey)).ok).toBe(true);
     }
@@ -52,7 +58,7 @@ describe('a GraphQL query', () => {
     const ids = [];
     while (ids.length < 5) ids.unshift((await agent.write('/v1/checks', sum)).data.id);
     const seen = [];
-    for (let pageInfo = { hasNextPage: true, endCursor: null }; pageInfo.hasNextPage; ) {
+    for (let pageInfo = { hasNextPage: true, endCursor: null }; pageInfo.hasNextPage;) {
       const page = await field(
         agent,
         `query ($agentId: ID, $after: String) { checks(agentId: $agentId, first: 2, after: $after) {
@@ -80,7 +86,9 @@ describe('a GraphQL query', () => {
   it.each(['..', '.', '', '../log', 'x/../../log', '%2e%2e', 'x?y#z'])(
     'keeps the id %p within its own route',
     async (id) => {
-      const answer = await ask(shared.server.admin, 'query ($id: ID!) { agent(id: $id) { id } }', { id });
+      const answer = await ask(shared.server.admin, 'query ($id: ID!) { agent(id: $id) { id } }', {
+        id,
+      });
       expect(answer.data).toEqual({ agent: null });
       expect(answer.errors[0].extensions.field).toBe('id');
     },
@@ -117,15 +125,22 @@ describe('a GraphQL mutation', () => {
   it('records a JSON literal as it was written', async () => {
     const written = '{toJSON: 1.5, constructor: ["a\\u0000b", null, true]}';
     const { receipt } = await field(shared.server.admin, checkOf(written));
-    expect(receipt.content.value.input.value).toEqual({ toJSON: 1.5, constructor: ['a\0b', null, true] });
+    expect(receipt.content.value.input.value).toEqual({
+      toJSON: 1.5,
+      constructor: ['a\0b', null, true],
+    });
   });
 
   it('refuses what it could not record as written', async () => {
     const agent = await registerAgent(shared.server);
     expect((await ask(agent, checkOf('9007199254740993'))).errors[0].message).toMatch(/2\^53/);
     expect((await ask(agent, checkOf('{a: 1, a: 2}'))).errors[0].message).toMatch(/repeated/);
-    const variables = '{"input": {"method": "json-schema", "schema": {}, "value": 9007199254740993}}';
-    const sent = await agent.post('/graphql', `{"query": ${JSON.stringify(RUN_CHECK)}, "variables": ${variables}}`);
+    const variables =
+      '{"input": {"method": "json-schema", "schema": {}, "value": 9007199254740993}}';
+    const sent = await agent.post(
+      '/graphql',
+      `{"query": ${JSON.stringify(RUN_CHECK)}, "variables": ${variables}}`,
+    );
     expect(sent.body.code).toBe('inexact_number');
     expect(await agent.read(`/v1/checks?agentId=${agent.id}`)).toEqual([]);
   });
@@ -142,8 +157,6 @@ describe("GraphQL's limits", () => {
       'too many links',
       `{ purchases(first: 200) { nodes { ${many(6, (i) => `a${i}: receipts { id }`)} } } }`,
     ],
-    ['fragments that double', `{ health { ...f0 } } ${doubling('Health', 'status')}`],
-    ['the same in introspection', `{ __schema { ...f0 } } ${doubling('__Schema', 'description')}`],
     ['aliased introspection', '{ a: __schema { types { name } } }'],
   ])('refuse %s', async (_name, query) => {
     const answer = await ask(shared.server.stranger, query);
@@ -151,8 +164,19 @@ describe("GraphQL's limits", () => {
     expect(answer.errors).toMatchObject([{ extensions: { code: 'query_too_costly' } }]);
   });
 
+  it.each([
+    `{ health { ...f0 } } ${doubling('Health', 'status')}`,
+    `{ __schema { ...f0 } } ${doubling('__Schema', 'description')}`,
+  ])('refuse fragments that double sixty times', async (query) => {
+    const { errors } = await ask(shared.server.stranger, query);
+    expect(errors[0].message).toMatch(/fragment reuse/);
+  });
+
   it('refuse a long document, and name the limit', async () => {
-    const { errors } = await ask(shared.server.stranger, `{ health { ${'status '.repeat(100_000)} } }`);
+    const { errors } = await ask(
+      shared.server.stranger,
+      `{ health { ${'status '.repeat(100_000)} } }`,
+    );
     expect(errors[0].message).toMatch(/2000 tokens/);
   });
 
@@ -161,7 +185,9 @@ describe("GraphQL's limits", () => {
     const input = { method: 'json-schema', schema: {}, value: 'x'.repeat(900_000) };
     const { receipt } = await admin.write('/v1/checks', input);
     const repeats = many(100, (i) => `a${i}: content { value }`);
-    const answer = await admin.post('/graphql', { query: `{ receipt(id: "${receipt.id}") { ${repeats} } }` });
+    const answer = await admin.post('/graphql', {
+      query: `{ receipt(id: "${receipt.id}") { ${repeats} } }`,
+    });
     expect(codesOf(answer.body)).toContain('answer_too_large');
     expect(answer.text.length).toBeLessThan(34 * 1024 * 1024);
   });
@@ -169,7 +195,9 @@ describe("GraphQL's limits", () => {
 
 describe('a GraphQL subscription, through the stock client', () => {
   const subscribe = ({ headers }, query) =>
-    createClient({ url: `${shared.server.url}/graphql`, headers, retryAttempts: 0 }).iterate({ query });
+    createClient({ url: `${shared.server.url}/graphql`, headers, retryAttempts: 0 }).iterate({
+      query,
+    });
 
   it('replays from an index, goes on live, and ends when its key is revoked', async () => {
     const agent = await registerAgent(shared.server);
@@ -179,7 +207,9 @@ describe('a GraphQL subscription, through the stock client', () => {
       `subscription { events(from: ${first.index}, types: ["check.*"], agentId: "${agent.id}") { receipt { id content { salt } } } }`,
     );
     const next = async () => (await events.next()).value;
-    const seen = ({ id, content: { salt } }) => ({ data: { events: { receipt: { id, content: { salt } } } } });
+    const seen = ({ id, content: { salt } }) => ({
+      data: { events: { receipt: { id, content: { salt } } } },
+    });
     expect(await next()).toEqual(seen(first));
     const second = (await agent.write('/v1/checks', sum)).receipt;
     expect(await next()).toEqual(seen(second));
@@ -190,7 +220,10 @@ describe('a GraphQL subscription, through the stock client', () => {
   });
 
   it('names a filter that is wrong', async () => {
-    const events = subscribe(shared.server.stranger, 'subscription { events(types: ["chek.*"]) { type } }');
+    const events = subscribe(
+      shared.server.stranger,
+      'subscription { events(types: ["chek.*"]) { type } }',
+    );
     expect((await events.next()).value.errors[0].message).toMatch(/^types/);
   });
 });
@@ -210,7 +243,9 @@ async function countingProxy(databaseUrl: string) {
     });
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  counter.url = Object.assign(new URL(databaseUrl), { port: (server.address() as AddressInfo).port }).href;
+  counter.url = Object.assign(new URL(databaseUrl), {
+    port: (server.address() as AddressInfo).port,
+  }).href;
   return counter;
 }
 
@@ -231,12 +266,15 @@ async function countingProxy(databaseUrl: string) {
            service { name } receipts { id index leaf proof content { salt } } } } }`,
       );
       expect(nodes).toHaveLength(first);
-      expect(new Set(nodes.map(({ seller }) => seller.name)).size).toBeGreaterThanOrEqual(first / 10);
+      expect(new Set(nodes.map(({ seller }) => seller.name)).size).toBeGreaterThanOrEqual(
+        first / 10,
+      );
       expect(nodes.every(({ receipts }) => receipts[0].content.salt)).toBe(true);
       return proxy.statements - before;
     }
     // The least of several, as the node's own upkeep runs a query now and then.
-    const least = async (first) => Math.min(await queriesFor(first), await queriesFor(first), await queriesFor(first));
+    const least = async (first) =>
+      Math.min(await queriesFor(first), await queriesFor(first), await queriesFor(first));
     const [few, hundred] = [await least(2), await least(100)];
     await reader.stop();
     proxy.close();

@@ -5,10 +5,8 @@ import {
   getVariableValues,
   GraphQLError,
   locatedError,
-  MaxIntrospectionDepthRule,
   parse,
   printSchema,
-  specifiedRules,
   validate,
   type DocumentNode,
   type ExecutionArgs,
@@ -26,9 +24,6 @@ import { schemaOf } from './schema.js';
 /** Validation compares fields pairwise, so a document must be short. Data belongs in variables. */
 const MAX_TOKENS = 2000;
 const MAX_ERRORS = 20;
-
-// This rule expands fragments, so it runs only once the cost is known to be bounded.
-const FIRST_RULES = specifiedRules.filter((rule) => rule !== MaxIntrospectionDepthRule);
 
 type Checked = ExecutionArgs & { isSubscription: boolean };
 type Results = (ended: AbortSignal) => AsyncIterable<ExecutionResult>;
@@ -97,7 +92,7 @@ export class Engine {
     let document = this.valid.get(query);
     if (!document) {
       document = parse(query, { maxTokens: MAX_TOKENS });
-      const errors = validate(schema, document, FIRST_RULES, { maxErrors: MAX_ERRORS });
+      const errors = validate(schema, document, undefined, { maxErrors: MAX_ERRORS });
       if (errors.length > 0) return { errors };
       this.valid.set(query, document);
     }
@@ -112,10 +107,6 @@ export class Engine {
     if (errors) return { errors };
 
     refuseCostly(document, operation, root, coerced);
-    const tooDeep = query.includes('__')
-      ? validate(schema, document, [MaxIntrospectionDepthRule])
-      : [];
-    if (tooDeep.length > 0) return { errors: tooDeep };
     const isSubscription = root === schema.getSubscriptionType();
     return { schema, document, operationName, variableValues: variables, isSubscription };
   }
