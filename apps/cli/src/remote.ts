@@ -18,6 +18,8 @@ export interface RemoteOptions {
   key?: string;
 }
 
+type Tuning = Omit<TransportOptions, 'url' | 'apiKey'>;
+
 export const setting = (name: string) => process.env[`COUNTERFOIL_${name}`]?.trim() || undefined;
 
 /** Throws the SDK's errors as a command's, and any other as it is. */
@@ -61,14 +63,14 @@ export class Remote {
   readonly url: string;
   private readonly http: Transport;
 
-  constructor(url: string, apiKey?: string) {
-    this.http = built(() => new Transport({ url, apiKey, backoffMs: BACKOFF_MS }));
+  constructor(url: string, apiKey?: string, tuning?: Tuning) {
+    this.http = built(() => new Transport({ url, apiKey, backoffMs: BACKOFF_MS, ...tuning }));
     this.url = this.http.url;
   }
 
-  static fromEnvironment(options: { url?: string }): Remote {
+  static fromEnvironment(options: { url?: string }, tuning?: Tuning): Remote {
     const { url, apiKey } = serverOf(options);
-    return new Remote(url, apiKey);
+    return new Remote(url, apiKey, tuning);
   }
 
   /** Any answer at all. A server that asks for a pause gets one, and is asked again. */

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import * as api from '#schemas';
 import { readCheck, runCheck } from './checks.js';
-import { CounterfoilError } from './errors.js';
+import { ApiError, CounterfoilError } from './errors.js';
 import { readCheckpoint, type SignedCheckpoint } from './log.js';
 import type { Payment } from './payment-guard.js';
 import { buy, proveListing, provePurchase } from './purchases.js';
@@ -48,6 +48,11 @@ export class Counterfoil {
   }
 
   // The log
+
+  /** The key that is pinned. */
+  async verifierKey(): Promise<string> {
+    return (await this.#session.pins()).verifierKey;
+  }
 
   health(options?: CallOptions): Promise<api.Health> {
     return this.http.data('/health', options);
@@ -130,6 +135,16 @@ export class Counterfoil {
     options?: CallOptions,
   ): Promise<api.AgentProfile> {
     return this.#about(id, path`/v1/agents/${id}`, { ...options, query });
+  }
+
+  /** By its id or its whole name, with a score that covers the whole log. */
+  async findAgent(reference: string, options?: CallOptions): Promise<api.AgentProfile> {
+    const name = reference.trim();
+    const id =
+      api.id.safeParse(name).data ?? (await this.agents({ name }, options).page()).data[0]?.id;
+    if (id) return this.agent(id, { fresh: true }, options);
+    const detail = `No agent has the id or name ${JSON.stringify(name)}.`;
+    throw new ApiError(this.http.url, 404, { code: 'not_found', detail });
   }
 
   agents(filter?: Filter<api.AgentsQuery>, options?: CallOptions): List<api.ListedAgent> {

@@ -42,7 +42,7 @@ export class VerificationError extends CounterfoilError {
   constructor(
     /** A part of a receipt, `request` if it records something else, or `answer`. */
     readonly part: string,
-    reason: string,
+    readonly reason: string,
   ) {
     super(`the server's answer does not verify (${part}): ${reason}`);
   }

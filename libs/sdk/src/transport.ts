@@ -7,7 +7,7 @@ import {
   InputError,
   VerificationError,
 } from './errors.js';
-import { pause } from './wait.js';
+import { LONGEST_TIMER_MS, pause } from './wait.js';
 
 const MAX_PAUSE_SECONDS = 60;
 const PAGE_ROWS = 200;
@@ -190,7 +190,7 @@ export class Transport {
       const mayRetry = attempt < retries;
       let pauseMs = backoffMs * 2 ** attempt * (0.5 + Math.random() / 2);
       const patience = new AbortController();
-      const timer = setTimeout(() => patience.abort(), timeoutMs);
+      const timer = setTimeout(() => patience.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
       try {
         const response = await ask(url, {
           ...request,

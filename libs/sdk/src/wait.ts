@@ -2,6 +2,9 @@ import { WaitTimeoutError } from './errors.js';
 
 const POLL_MS = { first: 50, last: 2000 };
 
+/** A longer delay would overflow the timer, and fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export interface WaitOptions {
   /** By default, five minutes. */
   timeoutMs?: number;
@@ -31,8 +34,7 @@ export async function waitUntil<Found>(
 ): Promise<Found> {
   const deadline = new AbortController();
   const giveUp = () => deadline.abort(new WaitTimeoutError(`waited ${timeoutMs} ms for ${what}`));
-  // A longer delay would overflow the timer, and fire at once.
-  const timer = setTimeout(giveUp, Math.min(timeoutMs, 2 ** 31 - 1));
+  const timer = setTimeout(giveUp, Math.min(timeoutMs, LONGEST_TIMER_MS));
   const stop = signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal;
   try {
     for (let ms = POLL_MS.first; ; ms = Math.min(1.5 * ms, POLL_MS.last)) {
