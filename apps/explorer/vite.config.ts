@@ -31,6 +31,8 @@ export default defineConfig({
     alias: {
       '#primitives': pathOf('../../libs/proof/src/primitives.portable.ts'),
       '#proof': pathOf('../../libs/proof/src/index.ts'),
+      '#repid': pathOf('../../libs/repid/src/index.ts'),
+      '#schemas': pathOf('../../libs/schemas/src/index.ts'),
     },
   },
   build: {
@@ -41,6 +43,12 @@ export default defineConfig({
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     license: { fileName: 'licenses.md' },
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    rolldownOptions: {
+      checks: { moduleLevelDirective: false },
+      // Or one constant from a library would bring every schema, and zod.
+      treeshake: {
+        moduleSideEffects: [{ test: /[\\/]libs[\\/]\w+[\\/]src[\\/]/, sideEffects: false }],
+      },
+    },
   },
 });

@@ -8,8 +8,8 @@ const BUILT = new URL('../../../../explorer/', import.meta.url);
 
 /** The first words of the explorer's paths. Any other path is the API's, and so is its 404. */
 const SECTIONS = [
-  ...['agents', 'checkpoints', 'checks', 'leaderboard', 'marketplace', 'models', 'okf'],
-  ...['operator', 'purchases', 'receipts', 'records', 'search', 'sign-in', 'tracked', 'verify'],
+  ...['agents', 'checkpoints', 'checks', 'leaderboard', 'marketplace', 'operator'],
+  ...['purchases', 'receipts', 'records', 'search', 'sign-in', 'verify'],
 ];
 
 const PAGE_HEADERS = {
