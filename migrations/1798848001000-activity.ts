@@ -1,7 +1,62 @@
-import type { MigrationInterface } from 'typeorm';
+import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 export class Activity1798848001000 implements MigrationInterface {
-  async up(): Promise<void> {}
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      -- A full stretch of the log, from the index first, with each record's time in milliseconds.
+      CREATE TABLE stretches (
+        first bigint PRIMARY KEY,
+        earliest bigint NOT NULL,
+        latest bigint NOT NULL,
+        times bigint[] NOT NULL
+      );
+      CREATE TABLE record_terms (
+        term text COLLATE "C",
+        first bigint,
+        type text COLLATE "C",
+        places integer[] NOT NULL,
+        PRIMARY KEY (term, first, type)
+      );
+      ALTER TABLE stretches ALTER times SET STATISTICS 0;
+      ALTER TABLE record_terms ALTER places SET STATISTICS 0;
+      -- A period of width milliseconds; the whole log has the width 0.
+      CREATE TABLE activity_counts (
+        width integer,
+        start bigint,
+        measure text COLLATE "C",
+        sum numeric NOT NULL,
+        PRIMARY KEY (width, start, measure)
+      );
 
-  async down(): Promise<void> {}
+      CREATE TABLE roster (
+        idx bigint PRIMARY KEY,
+        id uuid NOT NULL UNIQUE,
+        vouched boolean NOT NULL DEFAULT false,
+        identity text NOT NULL DEFAULT 'NOT_MINTED',
+        wallet text
+      );
+      CREATE INDEX ON roster (vouched, idx);
+      CREATE INDEX ON roster (identity, idx);
+      CREATE INDEX ON roster (wallet, idx) WHERE wallet IS NOT NULL;
+
+      -- Not a view: what each worker process last saw.
+      CREATE TABLE worker_reports (id uuid PRIMARY KEY, at timestamptz NOT NULL, report json NOT NULL);
+
+      ALTER TABLE api_keys ADD expires_at timestamptz;
+      CREATE INDEX ON api_keys (agent_id, id);
+      CREATE INDEX ON api_keys (role, id);
+      CREATE INDEX ON anchors (size);
+      CREATE INDEX ON anchors (tx_hash);
+      CREATE INDEX ON chain_transactions (sender, status, nonce) WHERE status <> 'succeeded';
+    `);
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      DROP TABLE stretches, record_terms, activity_counts, roster, worker_reports;
+      DROP INDEX api_keys_agent_id_id_idx, api_keys_role_id_idx, anchors_size_idx,
+        anchors_tx_hash_idx, chain_transactions_sender_status_nonce_idx;
+      ALTER TABLE api_keys DROP expires_at;
+    `);
+  }
 }

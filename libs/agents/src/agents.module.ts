@@ -14,6 +14,7 @@ import { RegisterAgentHandler } from './register-agent.js';
 import { GetRegistrationFileHandler } from './registration-file.js';
 import { RequestIdentityHandler } from './request-identity.js';
 import { RevokeKeyHandler } from './revoke-key.js';
+import { Roster } from './roster.js';
 import { VouchForAgentHandler } from './vouch-for-agent.js';
 import { WalletProofs } from './wallet-proofs.js';
 import { WalletsController } from './wallets.controller.js';
@@ -23,6 +24,7 @@ import { WithdrawVouchHandler } from './withdraw-vouch.js';
   controllers: [AgentsController, WalletsController, KeysController],
   providers: [
     Agents,
+    Roster,
     KeyIssuer,
     MintIdentities,
     RegisterAgentHandler,
@@ -37,7 +39,7 @@ import { WithdrawVouchHandler } from './withdraw-vouch.js';
     IssueKeyHandler,
     RevokeKeyHandler,
   ],
-  exports: [Agents],
+  exports: [Agents, Roster],
 })
 export class AgentsModule {
   constructor(access: ContentAccess) {

@@ -1,8 +1,8 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { AlreadyReserved, Ledger, reservationOf, WriteCommand, type Appended } from '#ledger';
+import { AlreadyReserved, Ledger, WriteCommand, type Appended } from '#ledger';
 import { fieldProblem } from '#platform';
-import { streamOf, type EventOf, type RegisterAgentRequest } from '#schemas';
-import { foldName } from './domain/name.js';
+import { foldText, streamOf, type EventOf, type RegisterAgentRequest } from '#schemas';
+import { nameReservationOf } from './roster.js';
 import { checkedWallet } from './wallet.js';
 
 type Registered = EventOf<'agent.registered'>;
@@ -18,9 +18,8 @@ export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
 
   async execute({ write, body: { id, ...content } }: RegisterAgent): Promise<Appended<Registered>> {
     if (content.wallet) checkedWallet(content.wallet, 'wallet');
-    const folded = foldName(content.name);
-    if (!folded) throw fieldProblem(400, 'invalid_field', 'name', 'must hold a visible character');
-    const name = reservationOf(`agent name ${folded}`);
+    if (!foldText(content.name)) throw fieldProblem(400, 'invalid_field', 'name', 'must hold a visible character');
+    const name = nameReservationOf(content.name);
     try {
       return await this.ledger.append<Registered>(
         write,

@@ -1,8 +1,10 @@
 import { z } from 'zod';
-import { address, bytes32, id, instant, moment, nonBlankText, pageQuery } from './common.js';
+import { address, bytes32, id, instant, MAX_PAGE_ROWS, moment, nonBlankText, pageQuery } from './common.js';
 import { anchor, exportQuery } from './custody.js';
 import { agentProfile, wholeNumber } from './profile.js';
 import { recordedRating } from './reputation.js';
+
+export * from './folding.js';
 
 const period = {
   from: moment.optional().describe('At or after this time. A date means its start in UTC.'),
@@ -38,7 +40,7 @@ export const recordsQuery = pageQuery.extend({
   mentions: z
     .union([id, address, bytes32], 'must be an id, an address or a transaction hash')
     .optional()
-    .describe('Records whose facts hold this id, address or transaction hash.'),
+    .describe('Records whose stream, actor or facts hold this id, address or transaction hash.'),
   ...period,
 });
 export type RecordsQuery = z.infer<typeof recordsQuery>;
@@ -58,7 +60,7 @@ export const MAX_SEARCH_HITS = 20;
 
 export const searchQuery = z.strictObject({
   q: nonBlankText(200).describe(
-    "Any id, a leaf hash, a log index, an agent's whole name, a wallet or a transaction hash.",
+    "Any id, a leaf hash, a log index, an agent's name, a wallet or a transaction hash.",
   ),
 });
 export type SearchQuery = z.infer<typeof searchQuery>;
@@ -112,6 +114,15 @@ export const listedAgent = agentProfile.extend({
 export type ListedAgent = z.infer<typeof listedAgent>;
 
 export const agentsQuery = pageQuery.extend({
+  ids: z
+    .string()
+    .transform((list) => list.split(',').map((each) => each.trim()))
+    .pipe(z.array(id).max(MAX_PAGE_ROWS, `holds more than the limit of ${MAX_PAGE_ROWS} ids`))
+    .optional()
+    .describe('Ids, with commas between.'),
+  q: nonBlankText(200)
+    .optional()
+    .describe('Words that the name must hold. A page reads 2,000 agents, so it may come short.'),
   name: nonBlankText(200).optional().describe('The whole name, in any letter case.'),
   wallet: address.optional().describe('A proven wallet.'),
   vouched: z.stringbool('must be true or false').optional(),

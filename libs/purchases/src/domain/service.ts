@@ -1,5 +1,5 @@
 import type { Decision, Recorded } from '#ledger';
-import type { ServiceEvent, ServicesQuery, ServiceView } from '#schemas';
+import { foldText, hasWords, type ServiceEvent, type ServicesQuery, type ServiceView } from '#schemas';
 
 export type ServiceRefusal = 'not_the_seller' | 'service_withdrawn';
 
@@ -45,17 +45,11 @@ export function decideChange(
   return { ok: true, events: [event] };
 }
 
-// Through upper case, so that ß meets SS.
-const fold = (text = '') => text.normalize('NFKC').toLowerCase().toUpperCase().trim();
-
 export function matchesText(
-  service: ServiceView,
-  { q, type }: Pick<ServicesQuery, 'q' | 'type'>,
+  { name, type = '', description }: ServiceView,
+  wanted: Pick<ServicesQuery, 'q' | 'type'>,
 ): boolean {
-  if (fold(type) && fold(service.type) !== fold(type)) return false;
-  if (!q) return true;
-  const text = fold([service.name, service.type, service.description].join('\n'));
-  return fold(q)
-    .split(/\s+/)
-    .every((word) => text.includes(word));
+  const wantedType = foldText(wanted.type ?? '');
+  if (wantedType && foldText(type) !== wantedType) return false;
+  return !wanted.q || hasWords(wanted.q)([name, type, description].join(' '));
 }
