@@ -43,6 +43,7 @@ export class Activity1798848001000 implements MigrationInterface {
       CREATE TABLE worker_reports (id uuid PRIMARY KEY, at timestamptz NOT NULL, report json NOT NULL);
 
       ALTER TABLE api_keys ADD expires_at timestamptz;
+      CREATE INDEX ON api_keys (expires_at) WHERE expires_at IS NOT NULL;
       CREATE INDEX ON api_keys (agent_id, id);
       CREATE INDEX ON api_keys (role, id);
       CREATE INDEX ON anchors (size);

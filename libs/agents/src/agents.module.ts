@@ -8,13 +8,16 @@ import { IssueKeyHandler } from './issue-key.js';
 import { KeyIssuer } from './key-issuer.js';
 import { KeysController } from './keys.controller.js';
 import { LinkIdentityHandler } from './link-identity.js';
+import { ListKeysHandler } from './list-keys.js';
 import { MintIdentities } from './mint-identities.js';
 import { ProveWalletHandler } from './prove-wallet.js';
+import { RecoverKeyHandler, RecoveryChallenges } from './recover-key.js';
 import { RegisterAgentHandler } from './register-agent.js';
 import { GetRegistrationFileHandler } from './registration-file.js';
 import { RequestIdentityHandler } from './request-identity.js';
 import { RevokeKeyHandler } from './revoke-key.js';
 import { Roster } from './roster.js';
+import { RotateKeyHandler } from './rotate-key.js';
 import { VouchForAgentHandler } from './vouch-for-agent.js';
 import { WalletProofs } from './wallet-proofs.js';
 import { WalletsController } from './wallets.controller.js';
@@ -37,6 +40,10 @@ import { WithdrawVouchHandler } from './withdraw-vouch.js';
     CapSpendingHandler,
     GetRegistrationFileHandler,
     IssueKeyHandler,
+    ListKeysHandler,
+    RotateKeyHandler,
+    RecoveryChallenges,
+    RecoverKeyHandler,
     RevokeKeyHandler,
   ],
   exports: [Agents, Roster],

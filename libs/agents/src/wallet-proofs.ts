@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Hex } from 'viem';
+import type { Address, Hex } from 'viem';
 import { askChain, Chain } from '#chain';
 import { LogKeeper } from '#ledger';
 import { fieldProblem } from '#platform';
@@ -18,15 +18,15 @@ export class WalletProofs {
     return challengeOf({ ...about, agentId, origin: this.keeper.origin });
   }
 
-  async mustBeSigned(agentId: string, about: ChallengeQuery, signature: Hex): Promise<void> {
-    const { wallet } = about;
-    if (await askChain(this.chain.hasSigned(wallet, this.challenge(agentId, about), signature)))
-      return;
-    throw fieldProblem(
-      422,
-      'invalid_signature',
-      'signature',
-      `is not ${wallet}'s signature of the message from GET /v1/agents/${agentId}/challenge`,
-    );
+  mustBeSigned(agentId: string, about: ChallengeQuery, signature: Hex): Promise<void> {
+    const path = `/v1/agents/${agentId}/challenge`;
+    return this.mustSign(about.wallet, this.challenge(agentId, about), signature, path);
+  }
+
+  /** `path` is where a caller gets the message. */
+  async mustSign(wallet: Address, message: string, signature: Hex, path: string): Promise<void> {
+    if (await askChain(this.chain.hasSigned(wallet, message, signature))) return;
+    const fault = `is not ${wallet}'s signature of the message from GET ${path}`;
+    throw fieldProblem(422, 'invalid_signature', 'signature', fault);
   }
 }

@@ -1,6 +1,8 @@
 export { escrowAbi, identityAbi, reputationAbi, usdcAbi } from './abi.js';
 export { type Anchoring, findAnchoring, newestAnchor } from './anchor.js';
 export { askChain } from './ask-chain.js';
+export type { LedgerBooks } from './books/compare-books.js';
+export { reconcile } from './books/reconcile.js';
 export { Chain, type ChainInfo } from './chain.js';
 export { ChainRejectedError, ChainUnavailableError, OutOfGasMoneyError } from './errors.js';
 export { PURCHASE_GAS } from './escrow/escrow.js';

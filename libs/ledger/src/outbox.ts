@@ -90,7 +90,9 @@ export class Outbox {
     const { kind } = duty;
     if (this.keeper.trouble && (await this.keeper.inspect())) return;
     if (duty.view) await this.projections.catchUp(duty.view);
-    const jobs = (await duty.owed(JOBS_PER_SWEEP))
+    const owed = await duty.owed(JOBS_PER_SWEEP);
+    queue.noteOwed(kind, owed);
+    const jobs = owed
       .map(({ subject, step = 'once' }) => ({ kind, subject, id: `${kind}-${subject}-${step}` }))
       .filter(({ id }) => !this.queued.has(id));
     if (jobs.length === 0) return;

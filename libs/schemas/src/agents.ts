@@ -158,7 +158,16 @@ export const recoverKeyRequest = z.strictObject({
 export type RecoverKeyRequest = z.infer<typeof recoverKeyRequest>;
 
 export const keyEvent = z.discriminatedUnion('type', [
-  eventSchema('key.issued', { role, agentId: id.optional() }, {}),
+  eventSchema(
+    'key.issued',
+    {
+      role,
+      agentId: id.optional(),
+      replaces: id.optional().describe('The key that was rotated.'),
+      recoveredBy: address.optional().describe("The wallet that signed. The agent's other keys end."),
+    },
+    {},
+  ),
   eventSchema('key.revoked', { keyId: id }, {}),
 ]);
 export type KeyEvent = z.infer<typeof keyEvent>;

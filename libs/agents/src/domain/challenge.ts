@@ -11,3 +11,16 @@ export function challengeOf(o: ChallengeQuery & { origin: string; agentId: strin
     `Wallet: ${o.wallet}`,
   ].join('\n');
 }
+
+/** It names the agent's newest key, so the signature is worthless once it has been used. */
+export function recoveryChallengeOf(
+  o: Record<'origin' | 'agentId' | 'wallet' | 'keyId', string>,
+): string {
+  return [
+    'Give whoever holds this signature a new API key for the Counterfoil agent below, and revoke its other keys.',
+    `Ledger: ${o.origin}`,
+    `Agent: ${o.agentId}`,
+    `Wallet: ${o.wallet}`,
+    `Newest key: ${o.keyId}`,
+  ].join('\n');
+}

@@ -11,4 +11,6 @@ export class ApiKeyRow {
   /** Gives the key back only together with the key that asked for it, which is not stored. */
   @Column('text', { nullable: true }) seed!: string | null;
   @Column('boolean') revoked!: boolean;
+  /** Set when the key is rotated. */
+  @Column('timestamptz', { name: 'expires_at', nullable: true }) expiresAt!: Date | null;
 }

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Repository } from 'typeorm';
+import { Not, type Repository } from 'typeorm';
 import { sha256Hex } from '#proof';
 import type { Role } from '#schemas';
 import { CONFIG, type Config } from '../config.js';
@@ -15,6 +15,24 @@ const ROOT_KEY_HASH = 'admin key hash';
 /** How long another node may go on accepting a key after its revocation. */
 const REVOCATION_LAG_MS = 1000;
 
+/** SQL: a row of `api_keys` has been revoked, or rotated long enough ago. */
+export const KEY_HAS_ENDED = '(revoked OR (expires_at IS NOT NULL AND expires_at <= now()))';
+
+const WORKING = {
+  name: 'working key',
+  text: `SELECT id, role, agent_id AS "agentId" FROM api_keys WHERE hash = $1 AND NOT ${KEY_HAS_ENDED}`,
+};
+const ENDED_COUNT = {
+  name: 'ended keys',
+  text: `SELECT count(*) FROM api_keys WHERE ${KEY_HAS_ENDED}`,
+};
+const ENDED_AMONG = {
+  name: 'ended among',
+  text: `SELECT id FROM api_keys WHERE id = ANY($1) AND ${KEY_HAS_ENDED}`,
+};
+
+type KeyHolder = Pick<ApiKeyRow, 'id' | 'role' | 'agentId'>;
+
 // Keys are 256 random bits, so a fast hash is enough, and its timing tells a guesser nothing.
 const hashOf = sha256Hex;
 const randomText = () => randomBytes(32).toString('base64url');
@@ -22,7 +40,7 @@ export const generateApiKey = () => `cf_${randomText()}`;
 const deriveKey = (askedWith: string, seed: string) =>
   `cf_${createHmac('sha256', askedWith).update(seed).digest('base64url')}`;
 
-function callerOf({ id: keyId, role, agentId }: ApiKeyRow): Caller {
+function callerOf({ id: keyId, role, agentId }: KeyHolder): Caller {
   return role === 'agent' ? { role, keyId, agentId: String(agentId) } : { role, keyId };
 }
 
@@ -67,7 +85,7 @@ export class ApiKeys {
     const { callers } = this;
     const cached = callers.get(hash);
     if (cached) return cached;
-    const row = await this.rows.findOneBy({ hash, revoked: false });
+    const [row = null] = await this.database.query<KeyHolder>(WORKING, [hash]);
     if (row) callers.set(hash, callerOf(row));
     return row && callerOf(row);
   }
@@ -102,6 +120,28 @@ export class ApiKeys {
     return affected === 1;
   }
 
+  async revokeOthersOf(agentId: string, keptId: string): Promise<void> {
+    await this.rows.update({ agentId, id: Not(keptId) }, { revoked: true });
+    this.callers = this.emptyCache();
+  }
+
+  /** An earlier end that is set already stands. */
+  async endIn(id: string, seconds: number): Promise<void> {
+    await this.database.query(
+      'UPDATE api_keys SET expires_at = least(expires_at, now() + make_interval(secs => $2)) WHERE id = $1',
+      [id, seconds],
+    );
+    this.callers = this.emptyCache();
+  }
+
+  holderOf(id: string): Promise<KeyHolder | null> {
+    return this.rows.findOneBy({ id });
+  }
+
+  async endedAmong(ids: string[]): Promise<Set<string>> {
+    return new Set((await this.database.query<{ id: string }>(ENDED_AMONG, [ids])).map(({ id }) => id));
+  }
+
   private emptyCache() {
     return new LRUCache<string, Caller>({ max: 50_000 });
   }
@@ -109,7 +149,7 @@ export class ApiKeys {
   private async readRevocations(): Promise<void> {
     try {
       const startedAt = performance.now();
-      const count = await this.rows.countBy({ revoked: true });
+      const [{ count } = { count: 0 }] = await this.database.query<{ count: number }>(ENDED_COUNT);
       if (count !== this.revokedCount) this.callers = this.emptyCache();
       this.revokedCount = count;
       this.revocationsReadAt = startedAt;

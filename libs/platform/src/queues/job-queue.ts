@@ -1,8 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createPostgresBackend, Queue, Worker, type Job as BullJob } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import type { Database } from '../database/database.js';
+import { repeatEvery } from '../repeat.js';
 import { messageOf, StartupError } from '../startup-error.js';
+import { REPORT_EVERY_MS, WorkerReporter } from './worker-report.js';
+
+export { readWorkerReports, type WorkerReport } from './worker-report.js';
 
 /** A job carries ids only, so no content sits in a queue. */
 export interface Job {
@@ -24,6 +29,8 @@ export interface JobQueueOptions {
 
 export interface JobQueue {
   add(jobs: Job[]): Promise<void>;
+  /** For the operator: all the work of this kind that is called for now. */
+  noteOwed(kind: string, owed: { subject: string }[]): void;
   close(): Promise<void>;
 }
 
@@ -73,10 +80,15 @@ export async function openJobQueue({
   run,
 }: JobQueueOptions): Promise<JobQueue> {
   const onError = (err: Error) => logger.warn({ err }, 'the job queue is in trouble');
+  const reporter = new WorkerReporter(database);
   const processor = async ({ name: kind, data: { subject }, attemptsMade }: BullJob<JobData>) => {
     try {
       await run({ kind, subject });
+      reporter.noteDone({ kind, subject });
     } catch (err) {
+      const { attempts, backoff } = defaultJobOptions;
+      const isLast = attemptsMade + 1 >= attempts;
+      reporter.noteFailure({ kind, subject }, isLast ? 0 : backoff.delay * 2 ** attemptsMade);
       logger.warn(
         { err, kind, subject, attempt: attemptsMade + 1 },
         'a job failed and will be retried',
@@ -107,10 +119,25 @@ export async function openJobQueue({
       );
   worker.on('error', onError);
 
+  // While Redis is away ioredis would hold a command, and its caller, without limit.
+  const isAway = () => redis !== undefined && redis.status !== 'ready';
+
+  async function depth() {
+    const counts = await queue.getJobCounts('waiting', 'active', 'delayed');
+    const { waiting = 0, active = 0, delayed = 0 } = counts;
+    return { waiting, active, delayed };
+  }
+
+  const reporting = repeatEvery(REPORT_EVERY_MS, logger.child({ task: 'report' }), async () => {
+    const patience = sleep(REPORT_EVERY_MS, null, { ref: false });
+    await reporter.publish(isAway() ? null : await Promise.race([depth(), patience]));
+  });
+  await reporter.publish(await depth());
+
   return {
+    noteOwed: (kind, owed) => reporter.noteOwed(kind, owed),
     async add(jobs) {
-      // While Redis is away ioredis would hold the command, and its caller, without limit.
-      if (redis && redis.status !== 'ready') throw new Error('Redis is unavailable');
+      if (isAway()) throw new Error('Redis is unavailable');
       await queue.addBulk(
         jobs.map(({ kind, subject, id }) => ({
           name: kind,
@@ -120,7 +147,9 @@ export async function openJobQueue({
       );
     },
     async close() {
-      await worker.close(redis !== undefined && redis.status !== 'ready');
+      await reporting.stop();
+      await reporter.withdraw().catch(onError);
+      await worker.close(isAway());
       await queue.close();
       redis?.disconnect();
     },

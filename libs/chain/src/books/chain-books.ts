@@ -1,17 +1,11 @@
 import type { Address, Hex } from 'viem';
-import {
-  escrowAbi,
-  eventsOf,
-  inBatches,
-  logsBetween,
-  REPUTATION_REGISTRY,
-  reputationAbi,
-  topicOf,
-  USDC_ADDRESS,
-  usdcAbi,
-  type Rpc,
-} from '#chain';
 import type { LogInfo } from '#schemas';
+import { escrowAbi, reputationAbi, usdcAbi } from '../abi.js';
+import { eventsOf } from '../events.js';
+import { logsBetween, topicOf } from '../logs.js';
+import { REPUTATION_REGISTRY, USDC_ADDRESS } from '../network.js';
+import type { Rpc } from '../rpc.js';
+import { inBatches } from '../sender/lane.js';
 
 export interface Hold {
   vault: Address;
@@ -41,7 +35,7 @@ export const holdKey = (vault: Address, id: Hex) => `${vault} ${id}`;
 
 export async function readChainBooks(
   rpc: Rpc,
-  { escrow, relayer }: LogInfo['chain'],
+  { escrow, relayer }: Pick<LogInfo['chain'], 'escrow' | 'relayer'>,
 ): Promise<ChainBooks> {
   const first = Number(await rpc.read(escrow, escrowAbi, 'deployedBlock', []));
   const last = await rpc.head();
