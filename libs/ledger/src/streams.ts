@@ -63,10 +63,11 @@ export class Streams {
     aggregate: Aggregate<State, Event, Refusal>,
     id: string,
     decide: (state: State) => Decision<NoInfer<Event>, NoInfer<Refusal>>,
+    options?: ReadOptions,
   ): Promise<Appended<Event> | null> {
     const stream = `${aggregate.kind}/${id}`;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const { state, records } = await this.load(aggregate, id);
+      const { state, records } = await this.load(aggregate, id, options);
       const decision = decide(state);
       if (!decision.ok) throw problemOf(aggregate, decision.refusal, id);
       if (decision.events.length === 0) return null;

@@ -18,8 +18,21 @@ function canonicalizeByMember(value: unknown): string {
   return `{${members.join(',')}}`;
 }
 
+/** Most facts and contents are such, and then plain JSON is already canonical. */
+function isFlatAndSorted(value: unknown): boolean {
+  if (typeof value !== 'object' || value?.constructor !== Object) return false;
+  let previous = '';
+  for (const key in value) {
+    const member = (value as Record<string, unknown>)[key];
+    const isPlain = typeof member === 'string' || member === undefined || Number.isFinite(member);
+    if (!isPlain || key < previous) return false;
+    previous = key;
+  }
+  return true;
+}
+
 /** The RFC 8785 text of a JSON value. Members that are `undefined` are left out. */
 export function canonicalJson(value: unknown): string {
-  const text = canonicalize(value);
+  const text = isFlatAndSorted(value) ? JSON.stringify(value) : canonicalize(value);
   return NEEDS_CARE.test(text) ? canonicalizeByMember(value) : text;
 }

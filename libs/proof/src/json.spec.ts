@@ -118,6 +118,20 @@ describe('strict JSON', () => {
     expect(() => parseStrictJson(literal)).toThrow(/would be rounded/),
   );
 
+  it('finds a repeated key whatever the text around it holds', () => {
+    const text = fc
+      .string({ unit: fc.constantFrom(...'":\\ ,a{[') })
+      .map((each) => JSON.stringify(each));
+    const space = fc.constantFrom('', ' ', '\r\n\t');
+    fc.assert(
+      fc.property(text, text, text, space, (key, first, second, gap) => {
+        const repeated = `[${first},{${key}${gap}:${first},${gap}${key}:${gap}${second}}]`;
+        expect(() => parseStrictJson(repeated)).toThrow(/repeated/);
+      }),
+      { seed: 7, numRuns: 500 },
+    );
+  });
+
   it('allows 64 levels and no more, and names where a fault is', () => {
     const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
     expect(parseStrictJson(nested(64))).toHaveLength(1);

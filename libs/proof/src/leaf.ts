@@ -26,9 +26,12 @@ export interface Content<Value = unknown> {
   value: Value;
 }
 
+const NEEDS_NO_ESCAPE = /^[\w+./:=-]*$/;
+const quoted = (text: string) => (NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : canonicalJson(text));
+
 /** The canonical text of some content, and the SHA-256 of it that its leaf holds. */
 export function commitTo({ salt, value }: Content): { text: string; commitment: string } {
-  const text = `{"salt":${JSON.stringify(salt)},"value":${canonicalJson(value)}}`;
+  const text = `{"salt":${quoted(salt)},"value":${canonicalJson(value)}}`;
   return { text, commitment: sha256Hex(text) };
 }
 
@@ -38,7 +41,7 @@ export type UnplacedLeaf = Omit<Leaf, 'index' | 'version'>;
 export function prepareLeaf(leaf: UnplacedLeaf): (index: number, version: number) => string {
   const { actor, at, commitment, facts, id, stream, type, v } = leaf;
   // The members are in canonical order here, and only the facts have any depth to sort.
-  const opening = `${JSON.stringify({ actor, at, commitment }).slice(0, -1)},"facts":${canonicalJson(facts)},"id":${JSON.stringify(id)}`;
-  const middle = JSON.stringify({ stream, type, v }).slice(1, -1);
+  const opening = `{"actor":${quoted(actor)},"at":${quoted(at)},"commitment":${quoted(commitment)},"facts":${canonicalJson(facts)},"id":${quoted(id)}`;
+  const middle = `"stream":${quoted(stream)},"type":${quoted(type)},"v":${v}`;
   return (index, version) => `${opening},"index":${index},${middle},"version":${version}}`;
 }

@@ -92,8 +92,38 @@ function refuseLossyJson(text: string, maxDepth: number): void {
   );
 }
 
+/** The number of keys in a value, or Infinity if it is nested too deep. */
+function countKeys(value: unknown, depthLeft: number): number {
+  if (typeof value !== 'object' || value === null) return 0;
+  if (depthLeft === 0) return Infinity;
+  const members: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  let count = members === value ? 0 : members.length;
+  for (const member of members) count += countKeys(member, depthLeft - 1);
+  return count;
+}
+
+/** An escaped surrogate, or a number with an exponent or with 16 digits or more. */
+const MAY_BE_LOSSY = /\\u[dD]|(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
+/** Matches once for every key, and perhaps within a string too. */
+const KEY_END = /"\s*:/g;
+/** Only the full scan can stop early in a text that is nothing but nesting. */
+const QUICK_UP_TO_LENGTH = 256 * 1024;
+
+/** The value of a text that plainly loses nothing, as most do. Undefined means only "look closer". */
+function parseIfPlain(text: string, maxDepth: number): unknown {
+  if (text.length > QUICK_UP_TO_LENGTH || MAY_BE_LOSSY.test(text) || !text.isWellFormed()) return;
+  try {
+    const value: unknown = JSON.parse(text);
+    return countKeys(value, maxDepth) === (text.match(KEY_END)?.length ?? 0) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Like JSON.parse, but refuses text whose value would not be what the text says. */
 export function parseStrictJson(text: string, maxDepth = MAX_JSON_DEPTH): unknown {
+  const plain = parseIfPlain(text, maxDepth);
+  if (plain !== undefined) return plain;
   refuseLossyJson(text, maxDepth);
   return JSON.parse(text);
 }
