@@ -8,7 +8,7 @@ const layers = [
   ['libs/chain'],
   ['libs/platform'],
   ['libs/mcp', 'libs/harness', 'libs/sdk'],
-  ['libs/concepts', 'libs/verifiers', 'libs/deal', 'libs/repid', 'libs/outbound', 'libs/screen'],
+  ['libs/concepts', 'libs/deal', 'libs/verifiers', 'libs/repid', 'libs/outbound', 'libs/screen'],
   ['libs/schemas'],
   ['libs/proof', 'libs/version'],
 ].flat();
@@ -78,7 +78,7 @@ export default {
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {
       exportsFields: ['exports'],
-      conditionNames: ['types', 'import', 'node', 'default'],
+      conditionNames: ['counterfoil-source', 'types', 'import', 'node', 'default'],
     },
   },
 };

@@ -7,6 +7,12 @@ const tests = ['**/*.spec.ts', '**/testing/**/*.ts', 'test/**/*.ts'];
 export default defineConfig(
   { ignores: ['dist', '.counterfoil', 'bench/node_modules', 'bench/dist'] },
   js.configs.recommended,
+  {
+    files: ['examples/**'],
+    languageOptions: {
+      globals: { Buffer: false, console: false, fetch: false, process: false, URL: false },
+    },
+  },
   { files: tests, extends: [ts.configs.recommended] },
   {
     files: ['**/*.ts', '**/*.tsx'],
