@@ -41,6 +41,14 @@ export class LogKeeper implements LogAuthority, OnModuleInit {
 
   async onModuleInit(): Promise<void> {
     this.kept.open();
+    // Nest calls no shutdown hook after a failed start.
+    await this.openLog().catch(async (error: unknown) => {
+      await this.close();
+      throw error;
+    });
+  }
+
+  private async openLog(): Promise<void> {
     const newest = (await this.keyring.read()).at(-1);
     assert(newest, 'a keyring holds a key');
     const empty = formatCheckpoint({
