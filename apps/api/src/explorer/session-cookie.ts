@@ -1,9 +1,9 @@
-import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { ApiKeys } from '#platform';
 import { SESSION_SECONDS, type Sessions } from './sessions.js';
 
 const COOKIE = 'counterfoil_session';
+const TOKEN = new RegExp(`(?:^|; *)${COOKIE}=([\\w-]+)`);
 
 /**
  * SameSite lets sibling hosts and other ports through, so it is not enough. A page elsewhere can
@@ -18,17 +18,14 @@ function comesFromOwnPages({ method, headers }: FastifyRequest): boolean {
 
 export function sessionTokenOf(request: FastifyRequest): string | undefined {
   const { cookie } = request.headers;
-  return cookie && comesFromOwnPages(request) ? fastifyCookie.parse(cookie)[COOKIE] : undefined;
+  return cookie && comesFromOwnPages(request) ? TOKEN.exec(cookie)?.[1] : undefined;
 }
 
 /** With no Path, the browser scopes it to the folder of /sign-in, which is the deployment's prefix. */
 export function sessionCookie({ headers }: FastifyRequest, token: string | null): string {
-  return fastifyCookie.serialize(COOKIE, token ?? '', {
-    httpOnly: true,
-    sameSite: 'strict',
-    secure: headers.origin?.startsWith('https:'),
-    maxAge: token ? SESSION_SECONDS : 0,
-  });
+  const secure = headers.origin?.startsWith('https:') ? '; Secure' : '';
+  const maxAge = token ? SESSION_SECONDS : 0;
+  return `${COOKIE}=${token ?? ''}; Max-Age=${maxAge}; HttpOnly; SameSite=Strict${secure}`;
 }
 
 /** Lets a session's request go on as if it had sent its key, so that access is decided in one place. */
