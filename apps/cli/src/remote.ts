@@ -16,6 +16,7 @@ export interface RemoteOptions {
   url?: string;
   /** The verifier key. */
   key?: string;
+  escrow?: string;
 }
 
 type Tuning = Omit<TransportOptions, 'url' | 'apiKey'>;
@@ -53,7 +54,7 @@ export const clientOf = (options: RemoteOptions): Counterfoil =>
       new Counterfoil({
         ...serverOf(options),
         verifierKey: pinnedKeyOf(options) ?? TRUST_ON_FIRST_USE,
-        escrow: setting('ESCROW'),
+        escrow: options.escrow ?? setting('ESCROW'),
         agentId: setting('API_KEY') && setting('AGENT_ID'),
       }),
   );

@@ -1,6 +1,7 @@
 export type * from '#schemas';
 export { Counterfoil } from './counterfoil.js';
 export * from './errors.js';
+export type { EventFilter, EventOptions } from './events.js';
 export type { SignedCheckpoint } from './log.js';
 export type { Payment, PaymentIntent, PaymentOrigin, Wallet } from './payment-guard.js';
 export { type ClientOptions, TRUST_ON_FIRST_USE } from './session.js';

@@ -114,3 +114,7 @@ export class Verifier {
     else if (!newest || checkpoint.size > newest.size) this.newest = checkpoint;
   }
 }
+
+/** For members that the server fills in where they are left out. */
+export const given = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));

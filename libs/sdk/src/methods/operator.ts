@@ -1,0 +1,67 @@
+import * as api from '#schemas';
+import { path, type CallOptions, type List } from '../transport.js';
+import type { Filter, Written } from './base.js';
+import { WebhookMethods } from './webhooks.js';
+
+/** What only the operator does. */
+export abstract class OperatorMethods extends WebhookMethods {
+  queues(options?: CallOptions): Promise<api.QueueStatus> {
+    return this.http.data('/v1/queues', options);
+  }
+
+  chainStatus(options?: CallOptions): Promise<api.ChainStatus> {
+    return this.http.data('/v1/chain', options);
+  }
+
+  chainTransactions(
+    filter?: Filter<api.ChainTransactionsQuery>,
+    options?: CallOptions,
+  ): List<api.ChainTransaction> {
+    return this.http.list('/v1/chain/transactions', filter, options);
+  }
+
+  reconciliation(options?: CallOptions): Promise<api.Reconciliation> {
+    return this.http.data('/v1/reconciliation', options);
+  }
+
+  retryChainWork(body: api.RetryRequest, options?: CallOptions): Written<api.RetryRequest> {
+    return this.write('/v1/chain/retry', api.retryRequest, body, options, (facts) => ({
+      type: 'work.retried',
+      facts,
+    }));
+  }
+
+  startEpoch(options?: CallOptions): Written<api.RecordedEpoch> {
+    return this.act('/v1/epochs', options, { type: 'repid.epoch' });
+  }
+
+  /** Clients that have pinned the old key follow it to the new one. */
+  rotateLogKey(options?: CallOptions): Written<{ from: string; to: string }> {
+    return this.act('/v1/log/rotate-key', options, { type: 'log.key_rotated' });
+  }
+
+  eraseAgent(subjectId: string, options?: CallOptions): Written<api.Erasure> {
+    return this.act(path`/v1/agents/${subjectId}/erase`, options, {
+      type: 'content.erased',
+      facts: { of: 'agent', subjectId },
+    });
+  }
+
+  grantRepositories(
+    agentId: string,
+    body: api.RepositoryGrant,
+    options?: CallOptions,
+  ): Written<api.RepositoryGrant> {
+    return this.write(
+      path`/v1/agents/${agentId}/repositories`,
+      api.repositoryGrant,
+      body,
+      options,
+      (content) => ({
+        type: 'repositories.granted',
+        facts: { agentId },
+        content,
+      }),
+    );
+  }
+}
