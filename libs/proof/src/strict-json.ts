@@ -104,8 +104,8 @@ function countKeys(value: unknown, depthLeft: number): number {
 
 /** An escaped surrogate, or a number with an exponent or with 16 digits or more. */
 const MAY_BE_LOSSY = /\\u[dD]|(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
-/** Matches once for every key, and perhaps within a string too. */
-const KEY_END = /"\s*:/g;
+/** Matches once for every key, and seldom within a string: not at a plainly escaped quote. */
+const KEY_END = /"(?<![^\\]\\")\s*:/g;
 /** Only the full scan can stop early in a text that is nothing but nesting. */
 const QUICK_UP_TO_LENGTH = 256 * 1024;
 
