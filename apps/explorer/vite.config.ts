@@ -42,6 +42,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
+    chunkSizeWarningLimit: 600,
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       checks: { moduleLevelDirective: false },

@@ -2,7 +2,7 @@ import { lazy, Suspense } from 'react';
 import { Empty, Loading } from '../ui/states.js';
 import type { PlotProps } from './plot.js';
 
-// The chart library is half of all the script, so no page waits for it.
+// No page waits for the chart library.
 const Plot = lazy(() => import('./plot.js'));
 
 export const Chart = ({ empty, ...plot }: PlotProps & { empty: string | false }) => (

@@ -1,5 +1,22 @@
-import { Area, Bar, CartesianGrid, ComposedChart, Legend, Tooltip, XAxis, YAxis } from 'recharts';
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  Filler,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  PointElement,
+  Tooltip,
+  type ChartConfiguration,
+} from 'chart.js';
+import { useEffect, useRef } from 'react';
 import { formatTime } from '../ui/format.js';
+
+Chart.register(BarController, BarElement, LineController, LineElement, PointElement);
+Chart.register(CategoryScale, LinearScale, Filler, Legend, Tooltip);
 
 export interface Series {
   key: string;
@@ -20,6 +37,10 @@ export interface PlotProps {
 }
 
 const DAY_MS = 86_400_000;
+const MOST_DOTS = 40;
+
+const exact = new Intl.NumberFormat('en-US', { maximumFractionDigits: 6 });
+const valueAt = (point: object, key: string) => Number(Reflect.get(point, key));
 
 function tickFormatFor({ points, shape }: PlotProps): Intl.DateTimeFormatOptions {
   const span = Number(points.at(-1)?.at) - Number(points[0]?.at);
@@ -29,64 +50,118 @@ function tickFormatFor({ points, shape }: PlotProps): Intl.DateTimeFormatOptions
   return { timeStyle: span < 300_000 ? 'medium' : 'short' };
 }
 
-const compact = new Intl.NumberFormat('en-US', {
-  notation: 'compact',
-  maximumSignificantDigits: 3,
-});
-const exact = new Intl.NumberFormat('en-US', { maximumFractionDigits: 6 });
+/** A canvas cannot read the style sheet's variables, so they are looked up for it. */
+function configurationOf(props: PlotProps): ChartConfiguration<'bar' | 'line'> {
+  const { shape, points, series, max, fractional, unit = '' } = props;
+  const style = getComputedStyle(document.body);
+  const colourOf = (name: string) => style.getPropertyValue(`--${name}`);
+  const isBars = shape === 'bars';
+  const ticks = new Intl.DateTimeFormat(undefined, tickFormatFor(props));
+  Chart.defaults.color = colourOf('muted');
+  Chart.defaults.font.family = style.fontFamily;
 
-const AXIS = { tickLine: false, axisLine: false, tick: { fill: 'var(--muted)' } };
-const TOOLTIP = { background: 'var(--card)', border: '1px solid var(--edge)', borderRadius: 8 };
-const INK = { color: 'var(--ink)' };
+  const datasets = series.map(({ key, name, colour }) => {
+    const ink = colourOf(`plot-${colour}`);
+    const data = points.map((point, place) => ({
+      x: isBars ? place : point.at,
+      y: valueAt(point, key),
+    }));
+    const shared = { label: name, data, backgroundColor: ink, borderColor: ink };
+    if (isBars) return { ...shared, maxBarThickness: 28, borderRadius: 2 };
+    const fill = series.length === 1 && { target: 'origin', above: `${ink}20` };
+    const pointRadius = points.length < MOST_DOTS ? 3 : 0;
+    return { ...shared, stepped: true, borderWidth: 2, pointRadius, fill, clip: false as const };
+  });
+  const timeAt = (x: string | number) => (isBars ? Number(points[Number(x)]?.at) : Number(x));
+  const axis = { stacked: isBars, border: { display: false } };
+
+  return {
+    type: isBars ? 'bar' : 'line',
+    data: { labels: isBars ? points.map(({ at }) => at) : undefined, datasets },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      interaction: { mode: 'index', intersect: false },
+      scales: {
+        x: {
+          ...axis,
+          type: isBars ? 'category' : 'linear',
+          bounds: 'data',
+          grid: { display: false },
+          ticks: {
+            maxRotation: 0,
+            maxTicksLimit: 5,
+            includeBounds: false,
+            autoSkipPadding: 24,
+            callback: (x) => ticks.format(timeAt(x)),
+          },
+        },
+        y: {
+          ...axis,
+          min: 0,
+          max,
+          grid: { color: colourOf('line'), drawTicks: false },
+          ticks: { maxTicksLimit: 5, padding: 8, precision: fractional ? undefined : 0 },
+        },
+      },
+      plugins: {
+        legend: {
+          display: series.length > 1,
+          position: 'bottom',
+          onClick: () => undefined,
+          labels: { usePointStyle: true, boxHeight: 7 },
+        },
+        tooltip: {
+          callbacks: {
+            title: ([item]) => formatTime(Number(points[item?.dataIndex ?? 0]?.at)),
+            label: ({ dataset, parsed }) =>
+              ` ${String(dataset.label)}: ${exact.format(Number(parsed.y))}${unit}`,
+          },
+        },
+      },
+    },
+  };
+}
+
+/** Inside the canvas, for those who cannot see it. */
+const Readings = ({ points, series, unit = '' }: PlotProps) => (
+  <ul>
+    {points.map((point, place) => (
+      <li key={place}>
+        {formatTime(point.at)}:{' '}
+        {series
+          .map(({ key, name }) => `${name} ${exact.format(valueAt(point, key))}${unit}`)
+          .join(', ')}
+      </li>
+    ))}
+  </ul>
+);
 
 export default function Plot(props: PlotProps) {
-  const { label, shape, points, series, max, fractional = false, unit = '' } = props;
-  const ticks = new Intl.DateTimeFormat(undefined, tickFormatFor(props));
+  const canvas = useRef<HTMLCanvasElement>(null);
+  // Callers make their arrays anew, and a chart that is drawn again loses its tooltip.
+  const described = JSON.stringify(props);
+  useEffect(() => {
+    const draw = () =>
+      new Chart(
+        canvas.current as HTMLCanvasElement,
+        configurationOf(JSON.parse(described) as PlotProps),
+      );
+    let chart = draw();
+    const theme = matchMedia('(prefers-color-scheme: dark)');
+    const redraw = () => {
+      chart.destroy();
+      chart = draw();
+    };
+    theme.addEventListener('change', redraw);
+    return () => {
+      theme.removeEventListener('change', redraw);
+      chart.destroy();
+    };
+  }, [described]);
   return (
-    <ComposedChart responsive width="100%" height="100%" data={points} aria-label={label}>
-      <CartesianGrid vertical={false} stroke="var(--line)" />
-      <XAxis
-        {...AXIS}
-        dataKey="at"
-        minTickGap={40}
-        tickFormatter={(at: number) => ticks.format(at)}
-        {...(shape === 'steps' && { type: 'number', domain: ['dataMin', 'dataMax'] })}
-      />
-      <YAxis
-        {...AXIS}
-        width={44}
-        allowDecimals={fractional}
-        domain={[0, max ?? 'auto']}
-        tickFormatter={(value: number) => compact.format(value)}
-      />
-      <Tooltip
-        isAnimationActive={false}
-        cursor={{ stroke: 'var(--edge)' }}
-        contentStyle={TOOLTIP}
-        itemStyle={INK}
-        labelFormatter={(at) => formatTime(Number(at))}
-        formatter={(value) => exact.format(Number(value)) + unit}
-      />
-      {series.length > 1 && (
-        <Legend iconType="circle" iconSize={8} itemSorter={null} labelStyle={INK} />
-      )}
-      {series.map(({ key, name, colour }) => {
-        const fill = `var(--plot-${colour})`;
-        const shared = { dataKey: key, name, fill, isAnimationActive: false };
-        return shape === 'bars' ? (
-          <Bar key={key} {...shared} stackId="all" maxBarSize={28} />
-        ) : (
-          <Area
-            key={key}
-            {...shared}
-            type="stepAfter"
-            stroke={fill}
-            strokeWidth={2}
-            fillOpacity={series.length > 1 ? 0 : 0.12}
-            dot={points.length < 40 && { r: 3, fill, fillOpacity: 1 }}
-          />
-        );
-      })}
-    </ComposedChart>
+    <canvas ref={canvas} role="group" aria-label={props.label}>
+      <Readings {...props} />
+    </canvas>
   );
 }

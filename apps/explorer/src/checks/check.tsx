@@ -69,10 +69,11 @@ function Verdict({ leaf, receipt }: Passed) {
   const { verdict, method, agentId, purchaseId, trackedId, truth, votes } = facts;
   const side = (
     <>
-      <Card title="Details" actions={<Seal ok />}>
+      <Card title="Details">
         <Facts
           of={[
             ['Receipt', <Id value={leaf.id} to={`/receipts/${leaf.id}`} />],
+            ['Its proof', <Seal ok />],
             ['Time', <Time at={leaf.at} />],
             ['Evidence', EVIDENCE[facts.evidenceClass]],
             ['Claim by', agentId && <AgentLink id={agentId} />],

@@ -1,4 +1,3 @@
-import { useState } from 'react';
 import { Link, useParams } from 'react-router';
 import { STARTING_SCORE } from '#repid';
 import type {
@@ -56,7 +55,7 @@ const PLOTTED_MOVES = 200;
 
 function ScoreChart({ id, registeredAt }: AgentProfile) {
   const query = usePage<ScoreMove>(`/v1/agents/${id}/history`, { limit: PLOTTED_MOVES });
-  const [now] = useState(Date.now);
+
   return (
     <Card
       title="RepID over time"
@@ -69,12 +68,12 @@ function ScoreChart({ id, registeredAt }: AgentProfile) {
             at: Date.parse(at),
             score,
           }));
-          const held = points.slice(-1).map((last) => ({ ...last, at: Math.max(now, last.at) }));
+
           return (
             <Chart
               label="RepID over time"
               shape="steps"
-              points={[...points, ...held]}
+              points={points}
               series={[{ key: 'score', name: 'RepID', colour: 'accent' }]}
               empty={moves.length === 0 && `It has not moved from ${STARTING_SCORE}.`}
             />
@@ -189,7 +188,7 @@ function Passport(agent: AgentProfile) {
       actions={<AgentActions {...agent} />}
     >
       <Loaded query={explanation}>{(explained) => <Standing {...explained} />}</Loaded>
-      <nav className="pills" aria-label="This agent's">
+      <nav className="row links" aria-label="This agent's">
         <Link to={`/marketplace?sellerId=${id}`}>Services</Link>
         <Link to={`/purchases?sellerId=${id}`}>Sales</Link>
         <Link to={`/purchases?buyerId=${id}`}>Orders</Link>

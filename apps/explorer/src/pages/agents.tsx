@@ -8,7 +8,7 @@ import { byId, PagedTable, type Column } from '../ui/table.js';
 import { Meter, Status, Time } from '../ui/values.js';
 
 const FILTERS: FieldProps[] = [
-  { name: 'name', label: 'Whole name' },
+  { name: 'q', label: 'Name' },
   { name: 'vouched', label: 'Vouched for', options: ['true', 'false'] },
   { name: 'identity', label: 'Identity', options: ['MINTED', 'PENDING', 'NOT_MINTED'] },
 ];

@@ -34,7 +34,7 @@ const COLUMNS: Column<ListedCheckpoint>[] = [
 export const CheckpointsPage = () => (
   <Page
     title="Checkpoints"
-    lead="The latest signed state of the log, then each one that went on chain. For each, your browser checks the proof that the log has only grown since."
+    lead="The latest signed state of the log, then each one that went on chain. For each, your browser checks the proof that the log has only grown since. It asks no chain node."
   >
     <Card>
       <Filters fields={FILTERS} />

@@ -5,7 +5,7 @@ import { Chart } from '../charts/charts.js';
 import type { Series } from '../charts/plot.js';
 import { CheckpointSeal } from '../proof/checkpoint-seal.js';
 import { recordColumns } from '../records/record-list.js';
-import { formatCount, formatUsdc } from '../ui/format.js';
+import { formatCount, formatUsdc, plural } from '../ui/format.js';
 import { Card, Columns, Facts, Figures } from '../ui/layout.js';
 import { Empty, Loaded } from '../ui/states.js';
 import { byId, Table } from '../ui/table.js';
@@ -41,7 +41,7 @@ const Totals = ({ of }: { of: ActivityCounts }) => (
         <Usdc amount={of.volume} />,
         `${formatCount(of.settled)} settled, ${formatCount(of.refunded)} refunded`,
       ],
-      ['Agents', formatCount(of.agents), `${formatCount(of.ratings)} ratings`],
+      ['Agents', formatCount(of.agents), plural(of.ratings, 'rating')],
     ]}
   />
 );
@@ -115,6 +115,7 @@ function LatestCheckpoint({ anchored }: { anchored?: true }) {
   return (
     <Card
       title={anchored ? 'Latest anchor' : 'Latest checkpoint'}
+      hint={anchored && latest && 'Its proof is checked here, its place on chain is not.'}
       actions={latest && <CheckpointSeal of={latest} />}
     >
       <Loaded query={query}>

@@ -30,12 +30,12 @@ const Listing = ({ id, name, type, description, price, sellerId, method }: Servi
   <article className="card">
     <header>
       <div>
-        <h2>
+        <h2 className="clamped">
           <Link to={`/marketplace/${id}`}>
             <bdi>{name ?? ERASED}</bdi>
           </Link>
         </h2>
-        <p className="hint">
+        <p className="hint clamped">
           <bdi>{type}</bdi> by <AgentLink id={sellerId} />
         </p>
       </div>

@@ -87,11 +87,11 @@ function Step({ leaf, receipt }: Passed) {
       {payload !== undefined && <Json label="What was ordered" value={payload} />}
       {result !== undefined && <Json label="What was delivered" value={result} />}
       {typeof words === 'string' && <blockquote className="prose">{words}</blockquote>}
-      <div className="row hint">
+      <div className="row links hint">
         <Seal ok /> <ReceiptLink {...leaf} />
         {'txHash' in facts && typeof facts.txHash === 'string' && (
           <span>
-            · Transaction <OnChain value={facts.txHash} />
+            Transaction <OnChain value={facts.txHash} />
           </span>
         )}
       </div>

@@ -55,13 +55,14 @@ const Hits = ({ hits }: { hits: SearchHit[] }) => (
     keyOf={({ kind, id, matched }) => kind + id + matched}
     empty={
       <>
-        Nothing matches. Ids and names must be whole. To find a service by its words, search the{' '}
+        Nothing matches. An id or a hash must be whole. To find a service by its words, search the{' '}
         <Link to="/marketplace">marketplace</Link>.
       </>
     }
     columns={[
       {
         name: 'Result',
+        fit: 'wide',
         cell: (hit) => (
           <Link className="name" to={pageOf(hit)}>
             {humanize(hit.kind)} <bdi>{hit.name ?? shorten(hit.id)}</bdi>

@@ -47,5 +47,10 @@ export function CheckpointSeal({ of: row }: { of: ListedCheckpoint }) {
   );
   if (!enabled) return <Badge tone="plain">Empty log</Badge>;
   if (ok !== undefined && key && (ok || handovers)) return <Seal ok={ok} />;
-  return <Badge tone="plain">{(proof.error ?? error) ? 'Not checked' : 'Checking…'}</Badge>;
+  if (proof.error ?? error) return <Badge tone="plain">Not checked</Badge>;
+  return (
+    <span className="hint" aria-busy>
+      Checking…
+    </span>
+  );
 }

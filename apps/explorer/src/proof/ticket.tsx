@@ -56,7 +56,9 @@ const KeySource = ({ isPinned }: TrustedKey) =>
     </>
   ) : (
     <>
-      against the key that this server gave. <Link to="/verify">Pin a key</Link>
+      against the key that this server gave.
+      <br />
+      <Link to="/verify">Pin a key</Link>
     </>
   );
 

@@ -15,7 +15,7 @@ const names = new DataLoader<string, string | null>(
 );
 
 /** An agent with no name, because it was erased, goes by its id. */
-export const NamedAgent = ({ id, name }: { id: string; name?: string | null }) => (
+export const NamedAgent = ({ id, name }: { id: string; name: string | null }) => (
   <Link className="name" to={`/agents/${id}`}>
     {name ? <bdi>{name}</bdi> : <code>{shorten(id)}</code>}
   </Link>
@@ -23,8 +23,16 @@ export const NamedAgent = ({ id, name }: { id: string; name?: string | null }) =
 
 export function AgentLink({ id }: { id: string }) {
   const queryFn = () => names.load(id);
-  const { data: name } = useQuery({ queryKey: ['name', id], queryFn, staleTime: 60_000 });
-  return <NamedAgent id={id} name={name} />;
+  const { data = null, isPending } = useQuery({
+    queryKey: ['name', id],
+    queryFn,
+    staleTime: 60_000,
+  });
+  return (
+    <span aria-busy={isPending}>
+      <NamedAgent id={id} name={data} />
+    </span>
+  );
 }
 
 const OTHER_ACTORS = new Map([

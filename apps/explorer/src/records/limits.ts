@@ -12,6 +12,7 @@ export const limitsOf = ({ type, facts }: Leaf): string[] => [
   'That what it says is true. It shows that the operator recorded it, and cannot take it back.',
   ...BY_KIND.filter(([kind]) => kind.test(type)).map(([, limit]) => limit),
   ...('txHash' in facts ? ['That the transaction is on chain. This page asks no chain node.'] : []),
+  "That the names shown are right. The record holds agents' ids, and the names are looked up.",
   'That other readers are shown the same log. Anchors and “counterfoil audit” are for that.',
   'That this page is honest, since the same server sent it. “counterfoil verify” checks a downloaded receipt on your own machine.',
 ];
