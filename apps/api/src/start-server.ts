@@ -8,7 +8,6 @@ import {
   codeOf,
   createHttpApp,
   createLogger,
-  localUrl,
   messageOf,
   Site,
   StartupError,
@@ -89,7 +88,7 @@ export function startServer(
     teardown.add(() => drain(app));
     app.get(Site).listeningOn(port);
 
-    const url = localUrl(config.host, port);
+    const url = app.get(Site).localUrl;
     const { verifierKey } = app.get(LogKeeper);
     const { network } = app.get(Chain).info;
     logger.info({ url, network, workers }, 'ready');

@@ -1,4 +1,5 @@
 import { Controller } from '@nestjs/common';
+import { z } from 'zod';
 import { Chain, IDENTITY_REGISTRY, REPUTATION_REGISTRY, USDC_ADDRESS } from '#chain';
 import { LogKeeper, LogStore } from '#ledger';
 import { Endpoint } from '#platform';
@@ -14,17 +15,31 @@ export class StatusController {
   ) {}
 
   @Endpoint({
+    name: 'liveness',
+    route: 'GET /health/live',
+    summary: 'Whether this process is running. It asks nothing of the database',
+    access: 'public',
+    unlimited: true,
+    answer: readAnswer(z.object({ live: z.boolean() })),
+  })
+  liveness(): { data: { live: boolean } } {
+    return { data: { live: true } };
+  }
+
+  @Endpoint({
     name: 'health',
     route: 'GET /health',
     summary: 'Whether this server is ready and can reach its database',
     access: 'public',
     unlimited: true,
-    answer: readAnswer(health),
+    answer: readAnswer(health).extend({ status: health.shape.status }),
   })
-  async health(): Promise<{ data: Health }> {
+  async health(): Promise<Pick<Health, 'status'> & { data: Health }> {
     await this.store.head();
     const detail = this.keeper.trouble?.message;
-    return { data: { status: detail ? 'read-only' : 'ok', detail } };
+    const status = detail ? 'read-only' : 'ok';
+    // TrustShell's clients look for it at the top.
+    return { status, data: { status, detail } };
   }
 
   @Endpoint({

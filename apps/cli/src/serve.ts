@@ -1,4 +1,4 @@
-import { readConfig, type Config } from '#platform';
+import { createLogger, describeStray, readConfig, strayVariables, type Config } from '#platform';
 import { startServer, type Server } from '../../api/src/start-server.js';
 import { startWorker } from '../../worker/src/start-worker.js';
 import { print, type JsonOption } from './output.js';
@@ -8,6 +8,14 @@ export function stopRequested(): Promise<void> {
   return new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
+}
+
+/** A name that is close to a setting's stops the start. Any other may be someone else's to use. */
+function readSettings(): Config {
+  const config = readConfig(process.env);
+  for (const stray of strayVariables(process.env))
+    createLogger(config.logLevel).warn(describeStray(stray));
+  return config;
 }
 
 export async function startAndAnnounce(
@@ -31,14 +39,14 @@ export async function startAndAnnounce(
 
 export async function serve(options: JsonOption & { workers: boolean }): Promise<void> {
   const stop = stopRequested();
-  const server = await startAndAnnounce(readConfig(process.env), options);
+  const server = await startAndAnnounce(readSettings(), options);
   await stop;
   await server.stop();
 }
 
 export async function work(options: JsonOption): Promise<void> {
   const stop = stopRequested();
-  const worker = await startWorker(readConfig(process.env));
+  const worker = await startWorker(readSettings());
   print(options, { ready: true }, ['Counterfoil workers are running.']);
   await stop;
   await worker.stop();

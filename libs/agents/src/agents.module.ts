@@ -46,7 +46,7 @@ import { WithdrawVouchHandler } from './withdraw-vouch.js';
     RecoverKeyHandler,
     RevokeKeyHandler,
   ],
-  exports: [Agents, Roster],
+  exports: [Agents, KeyIssuer, Roster],
 })
 export class AgentsModule {
   constructor(access: ContentAccess) {

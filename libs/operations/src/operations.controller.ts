@@ -1,4 +1,4 @@
-import { Controller, Req } from '@nestjs/common';
+import { Controller, Header, Req } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { Endpoint, type ApiRequest } from '#platform';
 import {
@@ -7,11 +7,24 @@ import {
 } from '#schemas';
 import { GetQueues } from './get-queues.js';
 import { ListChainTransactions } from './list-chain-transactions.js';
+import { Metrics } from './metrics.js';
 import { Reconcile } from './reconcile.js';
 
 @Controller()
 export class OperationsController {
-  constructor(private readonly queries: QueryBus) {}
+  constructor(private readonly queries: QueryBus, private readonly metrics: Metrics) {}
+
+  @Endpoint({
+    name: 'metrics',
+    route: 'GET /metrics',
+    summary: 'Prometheus metrics. They hold counts and times, and no ids or content',
+    access: 'public',
+    answer: 'text/plain',
+  })
+  @Header('content-type', 'text/plain; version=0.0.4; charset=utf-8')
+  scrape(): Promise<string> {
+    return this.metrics.text();
+  }
 
   @Endpoint({
     name: 'queues',

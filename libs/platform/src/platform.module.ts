@@ -4,6 +4,7 @@ import type { Logger } from 'pino';
 import { CONFIG, type Config } from './config.js';
 import { Database } from './database/database.js';
 import { Loopback } from './http/loopback.js';
+import { Traffic } from './http/traffic.js';
 import { ApiKeys } from './keys/api-keys.js';
 import { LOGGER } from './logger.js';
 import { Site } from './site.js';
@@ -37,6 +38,7 @@ export class PlatformModule {
       ApiKeys,
       Loopback,
       Site,
+      Traffic,
     ];
     return {
       module: PlatformModule,

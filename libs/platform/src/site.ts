@@ -1,11 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CONFIG, type Config } from './config.js';
 
-export function localUrl(host: string, port: number): string {
-  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
-}
-
 /** Where others reach this deployment. Links never come from a request's Host header. */
 @Injectable()
 export class Site {
@@ -20,7 +15,15 @@ export class Site {
     this.port = port;
   }
 
+  /** Where this machine reaches it. */
+  get localUrl(): string {
+    const { host, tlsCert } = this.config;
+    const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+    const name = reachable.includes(':') ? `[${reachable}]` : reachable;
+    return `${tlsCert ? 'https' : 'http'}://${name}:${this.port}`;
+  }
+
   urlOf(path: string): string {
-    return (this.config.publicUrl ?? localUrl(this.config.host, this.port)) + path;
+    return (this.config.publicUrl ?? this.localUrl) + path;
   }
 }

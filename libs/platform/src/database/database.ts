@@ -1,9 +1,11 @@
 import pg from 'pg';
 import type { Logger } from 'pino';
-import { DataSource, type DataSourceOptions, type MigrationInterface } from 'typeorm';
+import { DataSource, MigrationExecutor, type DataSourceOptions, type MigrationInterface } from 'typeorm';
+import { migrations as RELEASED } from '#migrations';
 import { repeatEvery, type Repeating } from '../repeat.js';
 import { messageOf, StartupError } from '../startup-error.js';
 import { startEmbeddedPostgres, type Connection, type EmbeddedPostgres } from './embedded.js';
+import { codeOf } from './outage.js';
 
 export interface DatabaseOptions extends Pick<DataSourceOptions, 'entities'> {
   migrations: (new () => MigrationInterface)[];
@@ -20,6 +22,8 @@ export interface Statement {
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
+const OLDEST_POSTGRES = 15;
+const INSUFFICIENT_PRIVILEGE = '42501';
 const UPKEEP_INTERVAL_MS = 60_000;
 
 /** Log indexes and counts stay far below 2^53, so `bigint` columns are read as numbers. */
@@ -142,7 +146,15 @@ export class Database {
         `Cannot reach the database (${messageOf(error)}). Check COUNTERFOIL_DATABASE_URL.`,
       );
     });
-    const [row] = await this.query<{ server_encoding: string }>('SHOW server_encoding');
+    const [row] = await this.query<{ server_encoding: string; major: number }>(
+      `SELECT current_setting('server_encoding') AS server_encoding,
+         current_setting('server_version_num')::integer / 10000 AS major`,
+    );
+    if (row && row.major < OLDEST_POSTGRES) {
+      throw new StartupError(
+        `The database is Postgres ${row.major}. Set COUNTERFOIL_DATABASE_URL to ${OLDEST_POSTGRES} or later.`,
+      );
+    }
     if (row?.server_encoding !== 'UTF8') {
       throw new StartupError(
         `The database's encoding is ${String(row?.server_encoding)}. Create it with ENCODING 'UTF8'.`,
@@ -155,10 +167,26 @@ export class Database {
     const lockHolder = await this.connectAlone();
     try {
       await lockHolder.query(`SELECT pg_advisory_lock(hashtext('counterfoil migrations'))`);
+      await this.refuseNewerSchema();
       await this.dataSource.runMigrations({ transaction: 'all' });
+    } catch (error) {
+      if (codeOf(error) !== INSUFFICIENT_PRIVILEGE) throw error;
+      throw new StartupError(
+        `Cannot create the tables (${messageOf(error)}). Make the user in COUNTERFOIL_DATABASE_URL the database's owner.`,
+      );
     } finally {
       lockHolder.release(true);
     }
+  }
+
+  /** An older release would pass over what a newer one relies on, such as a key's expiry. */
+  private async refuseNewerSchema(): Promise<void> {
+    const applied = await new MigrationExecutor(this.dataSource).getExecutedMigrations();
+    const unknown = applied.find(({ name }) => !RELEASED.some((known) => known.name === name));
+    if (!unknown) return;
+    throw new StartupError(
+      `The database has had the migration ${unknown.name}, which this release does not know. Upgrade Counterfoil, or check COUNTERFOIL_DATABASE_URL.`,
+    );
   }
 
   // PGlite has no autovacuum and no checkpointer: left alone, its dead rows and WAL only grow.

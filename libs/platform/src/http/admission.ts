@@ -1,11 +1,16 @@
-import rateLimit from '@fastify/rate-limit';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ApiKeys } from '../keys/api-keys.js';
-import { ANONYMOUS } from '../keys/caller.js';
+import { ANONYMOUS, type Caller } from '../keys/caller.js';
 import { Problem } from '../problem.js';
 import type { EndpointSpec } from './endpoint.js';
+import { RateLimit } from './rate-limit.js';
 
-export type Admit = (request: FastifyRequest, spec: EndpointSpec) => Promise<void>;
+/** Returns a promise only if the key had to be looked up. */
+export type Admit = (
+  request: FastifyRequest,
+  reply: FastifyReply,
+  spec: EndpointSpec,
+) => Promise<void> | void;
 
 export function apiKeyOf({ headers: { authorization } }: FastifyRequest): string | undefined {
   const key = authorization && /^Bearer +(.+)$/i.exec(authorization)?.[1];
@@ -21,43 +26,15 @@ function unauthorized(code: string, detail: string): Problem {
 }
 
 /** Decides who may go on, before any body is read: the key, then the rate limit, then the role. */
-export async function createAdmission(
-  fastify: FastifyInstance,
-  keys: ApiKeys,
-  requestsPerMinute: number,
-): Promise<Admit> {
-  await fastify.register(rateLimit, {
-    global: false,
-    cache: 50_000,
-    max: requestsPerMinute,
-    timeWindow: 60_000,
-  });
-  const countByAddress = fastify.createRateLimit();
-  const countByKey = fastify.createRateLimit({
-    keyGenerator: ({ caller }) => ('keyId' in caller ? caller.keyId : ''),
-  });
+export function createAdmission(keys: ApiKeys, requestsPerMinute: number): Admit {
+  const limit = requestsPerMinute > 0 ? new RateLimit(requestsPerMinute) : undefined;
 
-  async function limit(request: FastifyRequest): Promise<void> {
-    const count = await (request.caller === ANONYMOUS ? countByAddress : countByKey)(request);
-    if (count.isAllowed || !count.isExceeded) return;
-    throw new Problem(
-      429,
-      'rate_limited',
-      `The rate limit of ${requestsPerMinute} requests a minute is used up.`,
-      {
-        headers: { 'retry-after': String(count.ttlInSeconds) },
-      },
-    );
-  }
-
-  return async (request, { access, unlimited }) => {
-    const apiKey = apiKeyOf(request);
-    const known = apiKey ? await keys.identify(apiKey) : null;
+  function judge(known: Caller | null, ...[request, reply, { access, unlimited }]: Parameters<Admit>): void {
     const caller = (request.caller = known ?? ANONYMOUS);
-    if (requestsPerMinute > 0 && caller.role !== 'admin' && !unlimited) await limit(request);
+    if (caller.role !== 'admin' && !unlimited) limit?.spend(request, reply);
 
     if (!known && request.headers.authorization) {
-      throw apiKey
+      throw apiKeyOf(request)
         ? unauthorized('invalid_key', 'The API key is unknown or has been revoked.')
         : unauthorized('invalid_key', 'The Authorization header must read "Bearer <API key>".');
     }
@@ -72,5 +49,12 @@ export async function createAdmission(
       const detail = `This needs an ${access.join(' or ')} key; the role of the key sent is ${caller.role}.`;
       throw new Problem(403, 'wrong_role', detail);
     }
+  }
+
+  return (request, reply, spec) => {
+    const apiKey = apiKeyOf(request);
+    const known = apiKey ? keys.identify(apiKey) : null;
+    if (known instanceof Promise) return known.then((found) => judge(found, request, reply, spec));
+    return judge(known, request, reply, spec);
   };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { maxHeaderSize } from 'node:http';
+import { maxHeaderSize, type IncomingMessage } from 'node:http';
 import type { ArgumentsHost, DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -9,15 +9,22 @@ import type { Config } from '../config.js';
 import { ApiKeys } from '../keys/api-keys.js';
 import { nestOptions } from '../platform.module.js';
 import { createAdmission, type Admit } from './admission.js';
+import { answerPreflights, isPublicRead, OPEN_TO_PAGES } from './cors.js';
+import { isWrite } from './endpoint.js';
 import { bodyLimitOf, validate } from './input.js';
 import { serveOpenApi } from './openapi.js';
 import { sendProblem } from './send-problem.js';
+import { readTls } from './tls.js';
+import { Traffic } from './traffic.js';
+
+export { Traffic };
 
 const REQUEST_TIMEOUT_MS = 60_000;
+const REQUEST_ID = 'x-request-id';
 
 type Fail = (error: unknown, request: FastifyRequest, reply: FastifyReply) => void;
 
-function guardEndpoints(fastify: FastifyInstance, admit: Admit, fail: Fail): void {
+function guardEndpoints(fastify: FastifyInstance, admit: Admit, fail: Fail, traffic: Traffic): void {
   fastify.decorateRequest('caller');
   // Bodies stay bytes until `validate`: the stock parser would round numbers and drop repeated keys.
   fastify.removeAllContentTypeParsers();
@@ -29,12 +36,31 @@ function guardEndpoints(fastify: FastifyInstance, admit: Admit, fail: Fail): voi
     if (!spec) return;
     route.bodyLimit = bodyLimitOf(spec);
     route.errorHandler = fail;
-    route.onRequest = (request) => admit(request, spec);
+    const isOpen = isPublicRead(spec);
+    route.onRequest = (request, reply, done) => {
+      void reply.header(REQUEST_ID, request.id);
+      if (isOpen) void reply.headers(OPEN_TO_PAGES);
+      const lookingUp = admit(request, reply, spec);
+      if (lookingUp) lookingUp.then(() => done(), done);
+      else done();
+    };
+    if (!isWrite(spec)) {
+      route.onResponse = (_request, { elapsedTime }, done) => {
+        traffic.emit('read', spec.name, elapsedTime / 1000);
+        done();
+      };
+    }
     route.preValidation = (request, _reply, done) => {
       validate(request, spec);
       done();
     };
   });
+}
+
+/** A proxy's or a client's own id is kept, so that one request can be followed through both logs. */
+function requestIdOf({ headers }: IncomingMessage): string {
+  const given = headers[REQUEST_ID];
+  return typeof given === 'string' && /^[\w.:=-]{1,100}$/.test(given) ? given : randomUUID();
 }
 
 function logAnswers(fastify: FastifyInstance, logger: Logger): void {
@@ -51,22 +77,32 @@ export async function createHttpApp(
   config: Config,
   logger: Logger,
 ): Promise<NestFastifyApplication> {
-  const fail: Fail = (error, request, reply) => sendProblem(error, request, reply, logger);
+  const fail: Fail = (error, request, reply) => {
+    sendProblem(error, request, reply, logger);
+    traffic.emit('problem', request.routeOptions.config?.endpoint?.name ?? 'other', reply.statusCode);
+  };
+  const https = readTls(config);
   const adapter = new FastifyAdapter({
-    genReqId: () => randomUUID(),
+    ...(https && { https }),
+    genReqId: requestIdOf,
     trustProxy: config.trustedProxies ?? false,
     requestTimeout: REQUEST_TIMEOUT_MS,
     // A request already on an open connection is served, and that connection is then closed.
     return503OnClosing: false,
     frameworkErrors: fail,
     skipMiddie: true,
-    // An overlong id is then refused like any other unknown one.
-    routerOptions: { maxParamLength: maxHeaderSize },
+    routerOptions: {
+      // An overlong id is then refused like any other unknown one.
+      maxParamLength: maxHeaderSize,
+      // A client whose base URL ends in a slash sends two.
+      ignoreDuplicateSlashes: true,
+    },
   });
   const app = await NestFactory.create<NestFastifyApplication>(module, adapter, {
     ...nestOptions(logger),
     bodyParser: false,
   });
+  const traffic: Traffic = app.get(Traffic);
   app.useGlobalFilters({
     catch(error: unknown, host: ArgumentsHost) {
       const http = host.switchToHttp();
@@ -75,7 +111,8 @@ export async function createHttpApp(
   });
 
   const fastify = adapter.getInstance<FastifyInstance>();
-  guardEndpoints(fastify, await createAdmission(fastify, app.get(ApiKeys), config.rateLimit), fail);
+  guardEndpoints(fastify, createAdmission(app.get(ApiKeys), config.rateLimit), fail, traffic);
+  answerPreflights(fastify);
   if (logger.isLevelEnabled('debug')) logAnswers(fastify, logger);
   await serveOpenApi(fastify);
   return app.init();

@@ -4,6 +4,7 @@ import type { FastifyInstance, FastifySchema } from 'fastify';
 import { z } from 'zod';
 import { problem } from '#schemas';
 import { VERSION } from '../version.js';
+import { OPEN_TO_PAGES } from './cors.js';
 import { isWrite, type EndpointSpec } from './endpoint.js';
 
 function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output'): object {
@@ -71,5 +72,5 @@ export async function serveOpenApi(fastify: FastifyInstance): Promise<void> {
     },
   });
   await fastify.register(swaggerUi, { routePrefix: '/docs', theme: { title: 'Counterfoil API' } });
-  fastify.get('/openapi.json', () => fastify.swagger());
+  fastify.get('/openapi.json', (_request, reply) => reply.headers(OPEN_TO_PAGES).send(fastify.swagger()));
 }

@@ -61,7 +61,7 @@ export function sendProblem(
   if (status === 413) reply.removeHeader('connection');
   void reply
     .code(status)
-    .headers({ ...problem.extras.headers, 'cache-control': 'no-store' })
+    .headers({ ...problem.extras.headers, 'cache-control': 'no-store', 'x-request-id': request.id })
     .type('application/problem+json')
     .send(problem.toDocument());
 }

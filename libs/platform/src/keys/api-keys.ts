@@ -75,12 +75,16 @@ export class ApiKeys {
     return stored === hashOf(apiKey) ? apiKey : undefined;
   }
 
-  async identify(apiKey: string): Promise<Caller | null> {
+  /** Answers at once if it can, since every request asks. */
+  identify(apiKey: string): Caller | Promise<Caller | null> {
     const hash = hashOf(apiKey);
     if (this.rootHashes.has(hash)) return ROOT;
-    if (performance.now() - this.revocationsReadAt > REVOCATION_LAG_MS) {
-      await (this.readingRevocations ??= this.readRevocations());
-    }
+    const isStale = performance.now() - this.revocationsReadAt > REVOCATION_LAG_MS;
+    return (!isStale && this.callers.get(hash)) || this.lookUp(hash, isStale);
+  }
+
+  private async lookUp(hash: string, isStale: boolean): Promise<Caller | null> {
+    if (isStale) await (this.readingRevocations ??= this.readRevocations());
     // Held across the lookup: if a revocation replaces the cache meanwhile, a stale row is not kept.
     const { callers } = this;
     const cached = callers.get(hash);
