@@ -1,3 +1,4 @@
+export { WebhookWorker } from './delivery/webhook-worker.js';
 export { RecordFeed } from './feed/record-feed.js';
 export type { FollowOptions, Subscription } from './feed/subscription.js';
 export * from './webhooks.module.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Caller } from '#platform';
 
-const REVOKED = {
-  name: 'revoked among',
-  text: 'SELECT id FROM api_keys WHERE revoked AND id = ANY($1)',
+const ENDED = {
+  name: 'ended keys',
+  text: 'SELECT id, revoked FROM api_keys WHERE id = ANY($1) AND (revoked OR expires_at <= now())',
 };
 
 /** Null without a key, and for the first admin key, which is changed in the settings instead. */
@@ -15,10 +15,11 @@ export const revocableKeyOf = (caller: Caller) =>
 export class RevokedKeys {
   constructor(private readonly database: Database) {}
 
-  async among(keyIds: (string | null)[]): Promise<Set<string | null>> {
+  /** Those that no longer work, and why. A key expires when it has been rotated. */
+  async among(keyIds: (string | null)[]): Promise<Map<string | null, 'revoked' | 'expired'>> {
     const asked = [...new Set(keyIds)].filter((id) => id !== null);
-    if (asked.length === 0) return new Set();
-    const rows = await this.database.query<{ id: string }>(REVOKED, [asked]);
-    return new Set(rows.map(({ id }) => id));
+    if (asked.length === 0) return new Map();
+    const rows = await this.database.query<{ id: string; revoked: boolean }>(ENDED, [asked]);
+    return new Map(rows.map(({ id, revoked }) => [id, revoked ? 'revoked' : 'expired']));
   }
 }

@@ -23,3 +23,10 @@ export function purchaseNamedIn({ facts }: Entry): string | undefined {
     ? facts.purchaseId
     : undefined;
 }
+
+/** Whether an endpoint takes a record that it may be told of. A test is for one endpoint, whatever its types. */
+export function takes(route: { id: string; types: string[] | null }, entry: Entry): boolean {
+  return entry.type === 'webhook.tested'
+    ? 'webhookId' in entry.facts && entry.facts.webhookId === route.id
+    : isOfTypes(route.types, entry.type);
+}
