@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Leaf } from '#proof';
 import {
   count,
   eventSchema,
@@ -8,6 +9,7 @@ import {
   pageQuery,
   receipt,
   text,
+  type Receipt,
 } from './common.js';
 
 const MAX_TYPES = 100;
@@ -41,6 +43,11 @@ export const liveEvent = z.object({
   receipt: receipt.describe('With its content if you may read that, and it is 32 KiB or less.'),
 });
 export type LiveEvent = z.infer<typeof liveEvent>;
+
+export function liveEventOf(leaf: Leaf, receipt: Receipt): LiveEvent {
+  const { type, at, id, index, stream, actor, facts } = leaf;
+  return { type, timestamp: at, data: { id, index, stream, actor, facts: { ...facts } }, receipt };
+}
 
 export const eventsQuery = z.strictObject({
   from: count.optional().describe('The first log index to send. By default, the next to be written.'),

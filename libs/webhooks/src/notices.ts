@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LogStore, receiptOf, type Proven } from '#ledger';
-import type { LiveEvent } from '#schemas';
+import { liveEventOf, type LiveEvent } from '#schemas';
 
 /** Larger content is left for the reader to fetch: common web frameworks refuse a body of 100 kB. */
 const MAX_CONTENT_BYTES = 32 * 1024;
@@ -20,12 +20,6 @@ export class Notices {
 }
 
 export function eventOf(proven: Proven, withContent: boolean): LiveEvent {
-  const { type, at, id, index, stream, actor, facts } = proven.record;
   const receipt = receiptOf(proven);
-  return {
-    type,
-    timestamp: at,
-    data: { id, index, stream, actor, facts: facts as Record<string, unknown> },
-    receipt: withContent ? receipt : { ...receipt, content: undefined },
-  };
+  return liveEventOf(proven.record, withContent ? receipt : { ...receipt, content: undefined });
 }
