@@ -38,7 +38,7 @@ async function bodyOf(request) {
 async function recordIn(request) {
   // The signature says who sent this, and the receipt says what is in the log. Neither needs a server.
   const event = webhook.verify(await bodyOf(request), request.headers);
-  return counterfoil.verify(event.receipt);
+  return counterfoil.verifyEvent(event);
 }
 
 const server = createServer(async (request, response) => {

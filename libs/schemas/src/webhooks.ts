@@ -73,11 +73,12 @@ const description = text(500);
 const types = typePatterns.nullable().describe('Record types or families. Null is every type.');
 
 const SECRET = 'must be "whsec_" and then 24 to 64 bytes in base64';
-const ownSecret = z
+export const webhookSecret = z
   .string(SECRET)
   .trim()
   .regex(/^whsec_(?:[A-Za-z0-9+/]{4}){8,21}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/, SECRET)
-  .max('whsec_'.length + 88, SECRET)
+  .max('whsec_'.length + 88, SECRET);
+const ownSecret = webhookSecret
   .optional()
   .describe('A signing secret of your own. By default, one is generated.');
 

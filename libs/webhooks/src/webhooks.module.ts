@@ -21,14 +21,13 @@ import { SharedReads } from './feed/shared-reads.js';
 import { Notices } from './notices.js';
 import { Pace } from './pace.js';
 import { Parties } from './parties.js';
-import { RevokedKeys } from './revoked-keys.js';
 
 @Global()
 @Module({
   imports: [AgentsModule],
   controllers: [EventsController, WebhooksController],
   providers: [
-    ...[Notices, Pace, Parties, RevokedKeys, RecordFeed, SharedReads],
+    ...[Notices, Pace, Parties, RecordFeed, SharedReads],
     ...[CreateWebhookHandler, ManageWebhookHandler, RequestChecks, WebhookReader, WebhookSecrets],
     ...[Books, Chores, Courier, Dispatcher, Targets, WebhookWorker],
   ],

@@ -6,7 +6,6 @@ import { streamOf, type PauseReason } from '#schemas';
 import { decide, type Endpoint } from '../domain/endpoint.js';
 import { WebhookSecrets } from '../endpoints/secrets.js';
 import { webhookAggregate, WITH_URL } from '../endpoints/webhook.aggregate.js';
-import { RevokedKeys } from '../revoked-keys.js';
 import { Books } from './books.js';
 
 /** Where and how an endpoint's deliveries go. */
@@ -30,6 +29,13 @@ const UNCHANGED = {
       AND (SELECT content IS NOT NULL FROM records WHERE idx = known.idx)`,
 };
 
+// Whoever stole a key must not go on reading through an endpoint. A key that has only expired was
+// rotated as a matter of routine, and its endpoints go on.
+const REVOKED = {
+  name: 'revoked among',
+  text: 'SELECT id FROM api_keys WHERE revoked AND id = ANY($1)',
+};
+
 @Injectable()
 export class Targets {
   private readonly known = new LRUCache<string, Known>({ max: 10_000 });
@@ -38,19 +44,18 @@ export class Targets {
     private readonly books: Books,
     private readonly streams: Streams,
     private readonly secrets: WebhookSecrets,
-    private readonly revoked: RevokedKeys,
   ) {}
 
   /** Those of these endpoints that may be sent to at this moment. Any that has lost that right is paused. */
   async of(ids: string[]): Promise<Map<string, Target>> {
     const all = await this.current(ids);
-    const revoked = await this.revoked.among(all.map(({ endpoint }) => endpoint.keyId));
+    const revoked = await this.revokedAmong(all.flatMap(({ endpoint }) => endpoint.keyId ?? []));
     const targets = new Map<string, Target>();
     for (const { endpoint, keys } of all) {
       const { id, status, url, agentId } = endpoint.webhook;
       if (status !== 'active') continue;
       if (url === null) await this.pause(id, 'erased');
-      else if (revoked.get(endpoint.keyId) === 'revoked') await this.pause(id, 'key_revoked');
+      else if (revoked.has(endpoint.keyId)) await this.pause(id, 'key_revoked');
       else {
         targets.set(id, {
           url: new URL(url),
@@ -71,6 +76,11 @@ export class Targets {
         // It has been deleted meanwhile.
         if (!(error instanceof Problem && error.status === 404)) throw error;
       });
+  }
+
+  private async revokedAmong(keyIds: string[]): Promise<Set<string | null>> {
+    const rows = keyIds.length > 0 ? await this.books.read<{ id: string }>(REVOKED, keyIds) : [];
+    return new Set(rows.map(({ id }) => id));
   }
 
   private async current(ids: string[]): Promise<Known[]> {

@@ -12,7 +12,7 @@ import {
 } from '#ledger';
 import { Database, Problem, speakingFor } from '#platform';
 import { streamOf, type CreateWebhookRequest, type WebhookEvent } from '#schemas';
-import { revocableKeyOf } from '../revoked-keys.js';
+import { revocableKeyOf } from '../revocable-key.js';
 import { RequestChecks } from './request-checks.js';
 import { webhooksView } from './webhook.aggregate.js';
 

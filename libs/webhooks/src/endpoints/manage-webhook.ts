@@ -3,7 +3,7 @@ import { Streams, WriteCommand, type Appended } from '#ledger';
 import { agentIdOf } from '#platform';
 import { streamOf, type WebhookEvent } from '#schemas';
 import { decide, type Request } from '../domain/endpoint.js';
-import { revocableKeyOf } from '../revoked-keys.js';
+import { revocableKeyOf } from '../revocable-key.js';
 import { RequestChecks } from './request-checks.js';
 import { webhookAggregate, WITH_URL } from './webhook.aggregate.js';
 

@@ -3,6 +3,7 @@ import { Inject, Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { ContentAccess, Ledger, LogStore } from '#ledger';
 import {
+  ApiKeys,
   fieldProblem,
   LOGGER,
   Problem,
@@ -13,7 +14,7 @@ import {
 } from '#platform';
 import { Pace } from '../pace.js';
 import { assertKnownTypes } from '../record-types.js';
-import { RevokedKeys, revocableKeyOf } from '../revoked-keys.js';
+import { revocableKeyOf } from '../revocable-key.js';
 import { SharedReads } from './shared-reads.js';
 import { Subscription, type FollowOptions, type Source } from './subscription.js';
 
@@ -36,7 +37,7 @@ export class RecordFeed implements OnModuleDestroy {
   constructor(
     private readonly ledger: Ledger,
     private readonly store: LogStore,
-    private readonly revoked: RevokedKeys,
+    private readonly keys: ApiKeys,
     private readonly reads: SharedReads,
     access: ContentAccess,
     pace: Pace,
@@ -91,12 +92,13 @@ export class RecordFeed implements OnModuleDestroy {
   private async look(): Promise<void> {
     const { size } = await this.store.head();
     const keyOf = ({ options }: Subscription) => revocableKeyOf(options.caller);
-    const revoked = await this.revoked.among([...this.subscriptions].map(keyOf));
+    const keyIds = [...new Set([...this.subscriptions].flatMap((one) => keyOf(one) ?? []))];
+    const ended = new Set<string | null>(keyIds.length > 0 ? await this.keys.endedAmong(keyIds) : []);
     const hasGrown = size > this.size;
     if (hasGrown) this.size = size;
     for (const subscription of this.subscriptions) {
-      if (revoked.has(keyOf(subscription)))
-        subscription.close(new Problem(401, 'invalid_key', 'The API key has been revoked.'));
+      if (ended.has(keyOf(subscription)))
+        subscription.close(new Problem(401, 'invalid_key', 'The API key has been revoked or has expired.'));
       else if (hasGrown) subscription.wake();
     }
     await sleep(MIN_GAP_MS + this.subscriptions.size * GAP_MS_PER_SUBSCRIPTION, 0, { ref: false });
