@@ -1,5 +1,5 @@
 import { QueryClientProvider } from '@tanstack/react-query';
-import { lazy, StrictMode } from 'react';
+import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { createBrowserRouter, RouterProvider, useRouteError } from 'react-router';
 import { queryClient } from './api/queries.js';
@@ -9,6 +9,7 @@ import { ModelsPage } from './checks/models.js';
 import { OkfPage } from './checks/okf.js';
 import { RunCheckPage } from './checks/run-check.js';
 import { TrackedClaimPage, TrackedClaimsPage } from './checks/tracked.js';
+import { OperatorPages } from './operator/operator.js';
 import { AgentPage } from './pages/agent.js';
 import { AgentsPage, LeaderboardPage } from './pages/agents.js';
 import { CheckpointsPage } from './pages/checkpoints.js';
@@ -52,7 +53,7 @@ const PAGES = {
   '/leaderboard': LeaderboardPage,
   '/marketplace': MarketplacePage,
   '/marketplace/:id': ServicePage,
-  '/operator/*': lazy(() => import('./operator/operator.js')),
+  '/operator/*': OperatorPages,
   '/purchases': PurchasesPage,
   '/purchases/:id': PurchasePage,
   '/receipts/:id': ReceiptPage,

@@ -1,4 +1,4 @@
-import { Suspense, useEffect, useRef } from 'react';
+import { useEffect, useRef } from 'react';
 import { Link, NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
 import type { Health } from '#schemas';
 import { urlOf } from './api/http.js';
@@ -7,7 +7,7 @@ import { forgetAnswers, signOut, useSession } from './api/session.js';
 import logo from './logo.svg';
 import { SearchBox } from './pages/search.js';
 import { humanize } from './ui/format.js';
-import { Failure, Loading, SignInLink } from './ui/states.js';
+import { Failure, SignInLink } from './ui/states.js';
 import { Toaster } from './ui/toast.js';
 import { Badge } from './ui/values.js';
 
@@ -98,9 +98,7 @@ export function Shell() {
       </header>
       <main className="stack" ref={main} tabIndex={-1}>
         <Trouble />
-        <Suspense fallback={<Loading />}>
-          <Outlet />
-        </Suspense>
+        <Outlet />
       </main>
       <footer className="colophon hint">
         Counterfoil: pay only for work that checked out. <a href={urlOf('/docs')}>API reference</a>{' '}

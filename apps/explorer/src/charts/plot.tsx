@@ -137,7 +137,7 @@ const Readings = ({ points, series, unit = '' }: PlotProps) => (
   </ul>
 );
 
-export default function Plot(props: PlotProps) {
+export function Plot(props: PlotProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   // Callers make their arrays anew, and a chart that is drawn again loses its tooltip.
   const described = JSON.stringify(props);

@@ -43,7 +43,7 @@ const Sections = () => (
 );
 
 /** The server guards every route. This only spares a reader a page of refusals. */
-export default function Operator() {
+export function OperatorPages() {
   const { pathname, search } = useLocation();
   return (
     <LoadedPage noun="Operator" query={useSession()}>
