@@ -1,7 +1,16 @@
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { CONFIG, unavailable, type Config } from '#platform';
-import type { Acceptance, CheckMethod, CheckTask } from '#schemas';
-import { gatherEvidence, methodOf, stoppedResult, type Vetting } from '#verifiers';
+import { CONFIG, Problem, unavailable, type Config } from '#platform';
+import type { Acceptance, CheckMethod, CheckTask, CitationCheck } from '#schemas';
+import {
+  consultModels,
+  gatherEvidence,
+  methodOf,
+  missingFor,
+  stoppedResult,
+  usesModels,
+  type ModelAccess,
+  type Vetting,
+} from '#verifiers';
 import type { Checked } from './domain/check.js';
 import { Grants } from './grants.js';
 import { perform, type Answer, type Arguments, type JobName } from './sandbox/jobs.js';
@@ -19,6 +28,21 @@ export interface OnBehalfOf {
   operator?: boolean;
 }
 
+/** `admit` is required, so that no caller can forget to say who pays for a model. */
+export type ModelUse = Omit<ModelAccess, 'settings' | 'excerptSource'> &
+  Required<Pick<ModelAccess, 'admit'>>;
+
+const basisOf = (task: CheckTask) =>
+  'input' in task
+    ? { input: task.input }
+    : { delivery: { acceptance: task.acceptance, payload: task.payload, result: task.result } };
+
+/** The outcome of a check that could not be run, through no fault of what was sent. */
+export async function unrun(task: CheckTask): Promise<Checked> {
+  const stopped = 'unavailable';
+  return { ...(await stoppedResult(task, stopped)), basis: { ...basisOf(task), stopped } };
+}
+
 /** Runs check methods, the costly ones away from the process that serves requests. */
 @Injectable()
 export class Checker implements OnApplicationShutdown {
@@ -32,34 +56,33 @@ export class Checker implements OnApplicationShutdown {
   ) {}
 
   /** For a delivery, the grants that apply are the buyer's. */
-  async run(given: CheckTask, onBehalfOf: OnBehalfOf = {}): Promise<Checked> {
-    const basis =
-      'input' in given
-        ? { input: given.input }
-        : {
-            delivery: {
-              acceptance: given.acceptance,
-              payload: given.payload,
-              result: given.result,
-            },
-          };
+  async run(given: CheckTask, onBehalfOf: OnBehalfOf, models: ModelUse): Promise<Checked> {
+    const basis = basisOf(given);
     const task = basis.delivery ?? basis;
     const method = methodOf(task);
     const evidence = method === 'ci-run' ? await this.gather(task, onBehalfOf) : undefined;
+    const transcript = usesModels(method) ? await this.consult(task, models) : undefined;
+    const gathered = evidence ?? transcript;
     const sandboxes = basis.delivery ? this.forDeliveries : this.forChecks;
     const result = await this.perform(
       'judge',
-      evidence ? [task, evidence] : [task],
+      gathered ? [task, gathered] : [task],
       method,
       sandboxes,
     );
-    if (!('stopped' in result)) return { ...result, basis: { ...basis, evidence } };
+    if (!('stopped' in result)) return { ...result, basis: { ...basis, evidence, transcript } };
     return { ...(await stoppedResult(task, result.stopped)), basis: { ...basis, ...result } };
   }
 
   /** Says, before any payment, whether a buyer's payload can be met. */
   async vet(acceptance: Acceptance, payload: unknown): Promise<Vetting> {
-    const vetting = await this.perform('vetOrder', [acceptance, payload], acceptance.method);
+    const { method } = acceptance;
+    const missing = usesModels(method) && missingFor({ method }, this.config);
+    if (missing) {
+      const detail = `No delivery could be judged here, since the operator has not set ${missing}.`;
+      throw new Problem(409, 'method_not_configured', detail);
+    }
+    const vetting = await this.perform('vetOrder', [acceptance, payload], method);
     if (!('stopped' in vetting)) return vetting;
     if (vetting.stopped === 'unavailable')
       throw unavailable(
@@ -82,6 +105,17 @@ export class Checker implements OnApplicationShutdown {
     return gatherEvidence(task, { apiUrl, token, privateRepositories });
   }
 
+  private consult(task: CheckTask, models: ModelUse) {
+    const excerptSource = async (input: CitationCheck) => {
+      const excerpt = await this.perform('excerptSource', [input], input.method);
+      if (!('stopped' in excerpt)) return excerpt;
+      if (excerpt.stopped === 'unavailable')
+        throw unavailable('checker_unavailable', 'The source was not read. Nothing was recorded.');
+      return { unreadable: 'The source needs more time or memory than a check is given' };
+    };
+    return consultModels(task, { ...models, settings: this.config, excerptSource });
+  }
+
   private perform<Name extends JobName>(
     name: Name,
     args: Arguments<Name>,
@@ -89,7 +123,8 @@ export class Checker implements OnApplicationShutdown {
     sandboxes = this.forChecks,
   ): Promise<Answer<Name> | Stopped> {
     const job = { name, args, cpuLimitMs: cpuLimitMsOf(method) };
-    const sent = JSON.stringify(args);
+    // A transcript is bounded as it is gathered, so only the task can be large.
+    const sent = JSON.stringify(name === 'judge' && usesModels(method) ? args[0] : args);
     if (UNBOUNDED.test(sent)) return sandboxes.unbounded.run(job);
     return sent.length < INLINE_LENGTH ? perform(job) : sandboxes.text.run(job);
   }

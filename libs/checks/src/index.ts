@@ -1,3 +1,7 @@
-export { Checker } from './checker.js';
+export { Checker, unrun } from './checker.js';
+export { Checks } from './checks.js';
 export { checkEntities, ChecksModule } from './checks.module.js';
-export { checkRecordOf } from './domain/check.js';
+export { DailyCaps, OverallCapReached } from './daily-caps.js';
+export { checkRecordOf, viewOf } from './domain/check.js';
+export { GetQuorumHealth } from './quorum/get-quorum-health.js';
+export { ListModelCards } from './quorum/list-model-cards.js';

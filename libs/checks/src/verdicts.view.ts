@@ -1,6 +1,7 @@
 import { Column, Entity, PrimaryColumn, type EntityManager } from 'typeorm';
 import { asNumber, insertRows, type Entry, type Projection } from '#ledger';
 import type { CheckEvent } from '#schemas';
+import { tallyVotes } from './quorum/votes.view.js';
 
 @Entity('checks')
 export class CheckRow {
@@ -14,7 +15,7 @@ export class CheckRow {
 export const verdictsView: Projection<CheckEvent> = {
   name: 'verdicts',
   version: 1,
-  tables: ['checks'],
+  tables: ['checks', 'quorum_votes'],
   types: ['check.recorded'],
   async apply(manager: EntityManager, entries: Entry<CheckEvent>[]) {
     const rows = entries.map(({ index, at, facts: { agentId, method, verdict } }) => ({
@@ -25,5 +26,6 @@ export const verdictsView: Projection<CheckEvent> = {
       verdict,
     }));
     await insertRows(manager, 'checks', rows);
+    await tallyVotes(manager, entries);
   },
 };

@@ -1,6 +1,6 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { askChain, Chain } from '#chain';
-import { Checker, checkRecordOf } from '#checks';
+import { Checker, checkRecordOf, DailyCaps, OverallCapReached, unrun } from '#checks';
 import { newId, problemOf, WriteCommand, type Appended } from '#ledger';
 import { ownAgentId, Problem } from '#platform';
 import { isOutage, type DeliveryRequest, type PurchaseEvent } from '#schemas';
@@ -10,13 +10,17 @@ import { purchaseAggregate, Purchases } from './purchase.aggregate.js';
 export class DeliverResult extends WriteCommand<
   PurchaseEvent,
   DeliveryRequest & { purchaseId: string }
-> {}
+> {
+  // A repeat must not ask a model again.
+  override readonly actsFirst = true;
+}
 
 @CommandHandler(DeliverResult)
 export class DeliverResultHandler implements ICommandHandler<DeliverResult> {
   constructor(
     private readonly purchases: Purchases,
     private readonly checker: Checker,
+    private readonly caps: DailyCaps,
     private readonly chain: Chain,
   ) {}
 
@@ -43,10 +47,14 @@ export class DeliverResultHandler implements ICommandHandler<DeliverResult> {
       );
 
     const { acceptance, payload } = order;
-    const judged = await this.checker.run(
-      { acceptance, payload, result },
-      { agentId: purchase.buyerId },
-    );
+    const task = { acceptance, payload, result };
+    const judged = await this.checker
+      .run(task, { agentId: purchase.buyerId }, { admit: () => this.caps.spend(write) })
+      .catch((error: unknown) => {
+        // Others used up the day's checks. As with any outage, the seller is not to blame.
+        if (error instanceof OverallCapReached) return unrun(task);
+        throw error;
+      });
     const subject = { id: newId(), method: acceptance.method, agentId: work.agentId, purchaseId };
     const delivery = { ...work, check: checkRecordOf(subject, judged), outage: isOutage(judged) };
     return this.purchases.move(write, purchaseId, (latest) => decideDelivery(latest, delivery));

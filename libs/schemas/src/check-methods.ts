@@ -10,12 +10,25 @@ export const checkLimits = {
   quoteLength: 64 * 1024,
   echoLength: 16 * 1024,
   echoes: 32,
+  /** The longest text that is put to a model as one claim. */
+  claimLength: 1500,
+  contextLength: 4000,
 } as const;
 
 const textUpTo = (limit: number, name: string) =>
   z.string().max(limit, `${name} is limited to ${limit.toLocaleString('en-US')} characters`);
 
-export const checkMethod = z.enum(['arithmetic', 'quote', 'ci-run', 'json-schema', 'sha256']);
+export const modelMethod = z.enum(['quorum', 'evidence', 'citation']);
+export type ModelMethod = z.infer<typeof modelMethod>;
+
+export const checkMethod = z.enum([
+  'arithmetic',
+  'quote',
+  'ci-run',
+  'json-schema',
+  'sha256',
+  ...modelMethod.options,
+]);
 export type CheckMethod = z.infer<typeof checkMethod>;
 
 const prose = textUpTo(checkLimits.textLength, 'A text').describe('Plain text or Markdown.');
@@ -176,12 +189,56 @@ export const sha256Check = z.strictObject({
 });
 export type Sha256Check = z.infer<typeof sha256Check>;
 
+export const claimText = textUpTo(checkLimits.claimLength, 'A claim').regex(
+  /\S/,
+  'A claim cannot be blank',
+);
+
+export const quorumCheck = z.strictObject({ method: z.literal('quorum'), text: prose });
+export type QuorumCheck = z.infer<typeof quorumCheck>;
+
+export const quorumOrder = z.object({ question: claimText });
+export const quorumDelivery = z.object({ text: prose });
+
+export const evidenceOptions = {
+  deep: z.boolean().optional().describe('Add the deep research lane, which is slow and costly.'),
+  sources: z
+    .array(z.enum(['web', 'documents']))
+    .min(1, 'Name web, documents or both')
+    .max(2, 'Name web, documents or both')
+    .optional()
+    .describe("Where to look: the web unless named. The operator's documents need a grant."),
+};
+
+const context = textUpTo(checkLimits.contextLength, 'A context')
+  .optional()
+  .describe('The words around the claim, to settle what "it" means. They are never evidence.');
+
+export const evidenceCheck = z.strictObject({
+  method: z.literal('evidence'),
+  text: prose,
+  context,
+  ...evidenceOptions,
+});
+export type EvidenceCheck = z.infer<typeof evidenceCheck>;
+
+export const citationCheck = z.strictObject({
+  method: z.literal('citation'),
+  text: prose.describe('The claim that the source is said to state.'),
+  context,
+  source: quoteSource,
+});
+export type CitationCheck = z.infer<typeof citationCheck>;
+
 export const checkInput = z.discriminatedUnion('method', [
   arithmeticCheck,
   quoteCheck,
   ciRunCheck,
   jsonSchemaCheck,
   sha256Check,
+  quorumCheck,
+  evidenceCheck,
+  citationCheck,
 ]);
 export type CheckInput = z.infer<typeof checkInput>;
 
@@ -192,6 +249,7 @@ export const acceptance = z.discriminatedUnion('method', [
   z.strictObject({ method: z.literal('ci-run') }),
   z.strictObject({ method: z.literal('json-schema') }),
   z.strictObject({ method: z.literal('sha256') }),
+  z.strictObject({ method: z.literal('quorum') }),
 ]);
 export type Acceptance = z.infer<typeof acceptance>;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { runSummary } from './ci-runs.js';
+import { modelFindings } from './model-findings.js';
 
 export const verdict = z.enum(['SUPPORTED', 'CONTRADICTED', 'NOT_CHECKED']);
 export type Verdict = z.infer<typeof verdict>;
@@ -31,6 +32,7 @@ export const checkResult = z.object({
   evidenceClass,
   claims: z.array(claim).describe('Text that could not be read is listed too, as NOT_CHECKED.'),
   run: runSummary.optional().describe('For ci-run, what GitHub reports of the run itself.'),
+  ...modelFindings,
   doesNotProve: z.array(z.string()),
 });
 export type CheckResult = z.infer<typeof checkResult>;

@@ -1,29 +1,32 @@
-import type { Claim, EvidenceClass, RunEvidence, RunSummary } from '#schemas';
+import type { CheckResult, EvidenceClass, RunEvidence, Transcript } from '#schemas';
 import type { z } from 'zod';
 import { excerpt } from './result.js';
 
 export type Refusal = { ok: false; field: string; message: string };
 export type Vetting = { ok: true } | Refusal;
 
-export interface Findings {
-  claims: Claim[];
-  run?: RunSummary;
-}
+export type Findings = Omit<CheckResult, 'verdict' | 'evidenceClass' | 'doesNotProve'>;
+
+/** What was learned from outside, which is recorded so that the verdict can be reached again. */
+export type Gathered = RunEvidence | Transcript;
 
 type Eventually<Value> = Value | Promise<Value>;
 
 /** A buyer's payload that can be met, and the way to judge what a seller offers for it. */
-export interface Order {
+export interface Order<Evidence = RunEvidence> {
   ok: true;
-  judge(result: unknown, evidence?: RunEvidence): Eventually<Findings>;
+  judge(result: unknown, evidence?: Evidence): Eventually<Findings>;
 }
 
 /** What one folder provides to become a check method. None of it reaches the network. */
-export interface Method<Input, Terms = unknown> {
+export interface Method<Input, Terms = unknown, Evidence = RunEvidence> {
   evidenceClass: EvidenceClass;
   doesNotProve: readonly string[];
-  check(input: Input, evidence?: RunEvidence): Eventually<Findings>;
-  readOrder(terms: Terms, payload: unknown): Eventually<Order | Refusal>;
+  check(input: Input, evidence?: Evidence): Eventually<Findings>;
+  /** Absent from a method that no service can choose. */
+  readOrder?(terms: Terms, payload: unknown): Eventually<Order<Evidence> | Refusal>;
+  /** A further test of a readable order, made only before it is paid for. */
+  vet?(payload: unknown): Vetting;
 }
 
 export const refusal = (field: string, message: string): Refusal => ({ ok: false, field, message });
@@ -46,11 +49,11 @@ export function malformed(part: 'order' | 'delivery', { field, message }: Refusa
 }
 
 /** An order whose results must have this shape before they are judged. */
-export function orderFor<Delivery>(
+export function orderFor<Delivery, Evidence = RunEvidence>(
   shape: z.ZodType<Delivery>,
   needed: string,
-  judge: (delivery: Delivery, evidence?: RunEvidence) => Eventually<Findings>,
-): Order {
+  judge: (delivery: Delivery, evidence?: Evidence) => Eventually<Findings>,
+): Order<Evidence> {
   return {
     ok: true,
     judge(result, evidence) {

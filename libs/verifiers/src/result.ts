@@ -30,13 +30,13 @@ export const verdictOf = (items: { verdict: Verdict }[]): Verdict =>
 
 export function resultOf(
   { evidenceClass, doesNotProve }: Pick<Method<never, never>, 'evidenceClass' | 'doesNotProve'>,
-  { claims, run }: Findings,
+  { claims, ...findings }: Findings,
 ): CheckResult {
   return {
     verdict: verdictOf(claims),
-    evidenceClass,
+    evidenceClass: findings.quorum?.by === 'arithmetic' ? 'computed' : evidenceClass,
     claims: shortlist(claims).map((claim) => ({ ...claim, text: excerpt(claim.text) })),
-    ...(run && { run }),
+    ...findings,
     doesNotProve: [...doesNotProve],
   };
 }

@@ -1,7 +1,7 @@
-import { judge, vetOrder } from '#verifiers';
+import { excerptSource, judge, vetOrder } from '#verifiers';
 
 /** What a sandbox can be asked to do. Arguments and answers travel as JSON. */
-export const jobs = { judge, vetOrder };
+export const jobs = { judge, vetOrder, excerptSource };
 
 export type JobName = keyof typeof jobs;
 export type Arguments<Name extends JobName> = Parameters<(typeof jobs)[Name]>;

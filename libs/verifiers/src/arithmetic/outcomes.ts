@@ -34,3 +34,7 @@ const outcomes = {
 export type Reason = keyof typeof outcomes;
 
 export const outcome = outcomesFrom(outcomes);
+
+/** Whether this reason is given to a calculation that was understood, whatever came of it. */
+export const isCalculation = (reason: string): boolean =>
+  Object.hasOwn(outcomes, reason) && reason !== 'no_claims' && reason !== 'no_operator';

@@ -12,7 +12,7 @@ export interface Source extends Normalised, Pick<Extracted, 'picturePages'> {
   laidOut: boolean;
 }
 
-async function extract({ text, html, pdf }: QuoteSource): Promise<Extracted | string> {
+export async function extract({ text, html, pdf }: QuoteSource): Promise<Extracted | string> {
   if (pdf !== undefined) return (await import('./pdf.js')).textOfPdf(Buffer.from(pdf, 'base64'));
   if (html !== undefined) return (await import('./html.js')).textOfHtml(html);
   if (text?.startsWith('%PDF-')) return 'The source is a PDF, but was given as text';

@@ -1,0 +1,126 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Logger } from 'pino';
+import {
+  insertRows,
+  Outbox,
+  Streams,
+  SYSTEM,
+  type Aggregate,
+  type Duty,
+  type Projection,
+} from '#ledger';
+import { CONFIG, Database, LOGGER, Problem, STOPPING, type Config } from '#platform';
+import type { EvidenceCheck, QueuedCheckEvent } from '#schemas';
+import { missingFor, type Remember } from '#verifiers';
+import { Checker, unrun } from '../checker.js';
+import { DailyCaps, type Payer } from '../daily-caps.js';
+import { Documents } from '../documents/documents.js';
+import {
+  decideStep,
+  decideVerdict,
+  evolve,
+  unrequested,
+  type CheckStreamEvent,
+  type QueuedCheck,
+} from '../domain/queued-check.js';
+
+/** Across all nodes. Each check makes several requests at once, and providers limit them per second. */
+const MAX_RUNNING = 8;
+
+const checkAggregate: Aggregate<QueuedCheck, CheckStreamEvent, never> = {
+  kind: 'check',
+  initial: unrequested,
+  evolve,
+  refusals: {},
+};
+
+const queueView: Projection<QueuedCheckEvent> = {
+  name: 'queued_checks',
+  version: 1,
+  tables: ['queued_checks'],
+  types: ['check.requested', 'check.finished'],
+  async apply(manager, entries) {
+    const rowsOf = (wanted: string) =>
+      entries
+        .filter(({ type }) => type === wanted)
+        .map(({ index, facts }) => ({ idx: index, id: facts.checkId }));
+    await insertRows(manager, 'queued_checks', rowsOf('check.requested'));
+    const finished = rowsOf('check.finished').map(({ id }) => id);
+    await manager.query('DELETE FROM queued_checks WHERE id = ANY($1)', [finished]);
+  },
+};
+
+/** Runs evidence checks. Each step is a record, so one that is cut short goes on where it stopped. */
+@Injectable()
+export class CheckQueue implements Duty {
+  readonly kind = 'evidence';
+  readonly view = queueView;
+
+  constructor(
+    private readonly streams: Streams,
+    private readonly checker: Checker,
+    private readonly caps: DailyCaps,
+    private readonly documents: Documents,
+    private readonly database: Database,
+    @Inject(CONFIG) private readonly config: Config,
+    @Inject(LOGGER) private readonly logger: Logger,
+    @Inject(STOPPING) private readonly stopping: AbortSignal,
+    outbox: Outbox,
+  ) {
+    outbox.add(this);
+  }
+
+  /** To be called before checks are requested: it refuses those that may not run, and counts the rest. */
+  async admit(
+    payer: Payer,
+    agentId: string | null,
+    { sources }: Pick<EvidenceCheck, 'sources'>,
+    checks = 1,
+  ): Promise<void> {
+    if (sources?.includes('documents') && !(await this.documents.maySearch(payer.actor, agentId))) {
+      const detail = "sources: the operator's documents are searched only for agents granted that";
+      throw new Problem(403, 'documents_not_granted', detail, { field: 'sources' });
+    }
+    if (!missingFor({ method: 'evidence', sources }, this.config))
+      await this.caps.spend(payer, checks);
+  }
+
+  owed(): Promise<{ subject: string }[]> {
+    return this.database.query('SELECT id AS subject FROM queued_checks ORDER BY idx LIMIT $1', [
+      MAX_RUNNING,
+    ]);
+  }
+
+  async run(id: string): Promise<void> {
+    const contentOf = ['check.requested', 'check.progressed'];
+    const { state } = await this.streams.load(checkAggregate, id, { contentOf });
+    const { request, steps, finished } = state;
+    if (!request || finished) return;
+    const input = request.content?.value.input ?? { method: 'evidence', text: '' };
+
+    const remember: Remember = async (step, run, statusOf) => {
+      const known = steps[step]?.outcome as Awaited<ReturnType<typeof run>> | undefined;
+      if (known) return known;
+      const outcome = await run();
+      const progress = { step, status: statusOf(outcome), outcome };
+      await this.streams.decide(SYSTEM, checkAggregate, id, (now) => decideStep(now, progress));
+      return outcome;
+    };
+    // Asked again, since a grant can be withdrawn while a check waits.
+    const maySearch = () => this.documents.maySearch(request.actor, request.facts.agentId);
+    const searchDocuments = async (claim: string, entities: string[]) =>
+      (await maySearch()) ? this.documents.search(claim, entities) : [];
+    const admitted = () => Promise.resolve();
+
+    const checked = await this.checker
+      .run({ input }, {}, { admit: admitted, remember, searchDocuments, signal: this.stopping })
+      .catch((err: unknown) => {
+        if (this.stopping.aborted) return null;
+        // Tried again without end, it would pay for the same step each time.
+        this.logger.error({ err, checkId: id }, 'a check could not be run');
+        return unrun({ input });
+      });
+    if (checked)
+      await this.streams.decide(SYSTEM, checkAggregate, id, (now) => decideVerdict(now, checked));
+  }
+}

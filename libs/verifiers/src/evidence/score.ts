@@ -1,0 +1,145 @@
+// From the lanes' rulings to a score, a confidence and a verdict. Receipts are rechecked by these
+// rules, so a change to them needs a new field in the transcript that selects it.
+import type { LaneName, Stance, SubClaimRating, TruthLabel, TruthScore, Verdict } from '#schemas';
+
+const WEIGHTS: Record<LaneName, number> = {
+  grounded: 1.15,
+  semantic: 0.9,
+  live: 0.85,
+  deep: 1.35,
+  market: 1.25,
+  literature: 1.4,
+  documents: 1.15,
+};
+const BROKEN_FACTOR = 0.55;
+const MAX_MARKET_STRENGTH = 0.35;
+const MIN_STRENGTH = 0.05;
+const MIN_CONFIDENCE = 0.05;
+const VERDICT_CONFIDENCE = 0.35;
+const VERDICT_SOURCES = 2;
+
+export interface Ruling {
+  lane: LaneName;
+  stance: Stance;
+  p: number;
+  strength: number;
+  broken: boolean;
+  /** The numbers of the sources that it quotes. */
+  sources: number[];
+}
+
+export interface Case {
+  rulings: Ruling[];
+  /** Silent and failed lanes included. */
+  lanesStarted: number;
+  subClaims: SubClaimRating[];
+  settleable: boolean;
+  /** The most confidence that calibration allows. */
+  ceiling: number;
+  /** Whether any provider failed. */
+  incomplete: boolean;
+}
+
+export interface Scored extends TruthScore {
+  verdict: Verdict;
+  independentSources: number;
+  /** The lanes that counted, with their final strength. */
+  strengths: Map<LaneName, number>;
+}
+
+const clamp = (value: number, least: number, most: number) =>
+  Math.min(most, Math.max(least, value));
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+/** Floating point would make a mean of 0.8 and 0.8 fall just short of 0.8. */
+const exact = (value: number) => Math.round(value * 1e9) / 1e9;
+
+function challenged({ lane, strength, broken }: Ruling): number {
+  const left = clamp(strength, 0, 1) * (broken ? BROKEN_FACTOR : 1);
+  return lane === 'market' ? Math.min(left, MAX_MARKET_STRENGTH) : left;
+}
+
+function usable(rulings: Ruling[]): Ruling[] {
+  const strong = rulings
+    .map((ruling) => ({ ...ruling, p: clamp(ruling.p, 0, 1), strength: challenged(ruling) }))
+    .filter(
+      ({ stance, strength, sources }) =>
+        stance !== 'insufficient' && strength > MIN_STRENGTH && sources.length > 0,
+    );
+  // Lanes that rest on one source share it, so finding it three times is worth finding it once.
+  return strong.map((ruling) => {
+    const sharers = (source: number) =>
+      strong.filter(({ stance, sources }) => stance === ruling.stance && sources.includes(source));
+    const share = sum([...new Set(ruling.sources)].map((source) => 1 / sharers(source).length));
+    return { ...ruling, strength: ruling.strength * Math.min(1, share) };
+  });
+}
+
+function aggregate(used: Ruling[], { lanesStarted, subClaims }: Case) {
+  const weightOf = ({ lane, strength }: Ruling) => WEIGHTS[lane] * strength;
+  const weight = sum(used.map(weightOf));
+  const each = used.map((ruling) => ruling.p);
+  const spread = exact(Math.max(...each) - Math.min(...each));
+  let p = sum(used.map((ruling) => weightOf(ruling) * ruling.p)) / weight;
+  let confidence = clamp(
+    Math.min(weight / lanesStarted, 1) * (1 - 0.55 * spread) * (0.45 + 1.1 * Math.abs(p - 0.5)),
+    MIN_CONFIDENCE,
+    0.96,
+  );
+  if (used.every(({ lane }) => lane === 'market'))
+    [p, confidence] = [0.5 + 0.6 * (p - 0.5), Math.min(confidence, 0.3)];
+  p = exact(p);
+  if (subClaims.includes('refuted') && p > 0.5) [p, confidence] = [0.45, Math.min(confidence, 0.6)];
+  else if (subClaims.includes('unsupported') && p >= 0.8) p = 0.75;
+  return { p, confidence, spread };
+}
+
+function labelOf(p: number, spread: number, settleable: boolean): TruthLabel {
+  if (!settleable) return p >= 0.65 ? 'LEANS_TRUE' : p <= 0.35 ? 'LEANS_FALSE' : 'UNSETTLED';
+  if (spread >= 0.5 && p > 0.25 && p < 0.75) return 'DISPUTED';
+  if (p >= 0.8) return 'SUPPORTED';
+  if (p >= 0.6) return 'LIKELY_TRUE';
+  if (p > 0.4) return 'DISPUTED';
+  return p > 0.2 ? 'LIKELY_FALSE' : 'REFUTED';
+}
+
+export function scoreOf(given: Case): Scored {
+  const { settleable, ceiling, incomplete } = given;
+  const used = usable(given.rulings);
+  const strengths = new Map(used.map(({ lane, strength }) => [lane, exact(strength)]));
+  if (used.length === 0) {
+    const label = settleable ? 'INSUFFICIENT_EVIDENCE' : 'NOT_VERIFIABLE';
+    return {
+      verdict: 'NOT_CHECKED',
+      label,
+      score: 50,
+      confidence: 10,
+      independentSources: 0,
+      strengths,
+    };
+  }
+
+  const { p, spread, confidence: earned } = aggregate(used, given);
+  const label = labelOf(p, spread, settleable);
+  const confidence = exact(
+    Math.min(earned, settleable ? 1 : 0.45, Math.max(ceiling, MIN_CONFIDENCE)),
+  );
+  const side = p > 0.5 ? 'support' : 'refute';
+  const witnesses = used.filter(({ lane, stance }) => stance === side && lane !== 'market');
+  const independentSources = new Set(witnesses.flatMap(({ sources }) => sources)).size;
+
+  // A lane that failed might have been the one to disagree.
+  const isFirm =
+    !incomplete && confidence >= VERDICT_CONFIDENCE && independentSources >= VERDICT_SOURCES;
+  let verdict: Verdict = 'NOT_CHECKED';
+  if (isFirm && label === 'SUPPORTED') verdict = 'SUPPORTED';
+  if (isFirm && label === 'REFUTED') verdict = 'CONTRADICTED';
+  const percent = (value: number) => Math.round(exact(100 * value));
+  return {
+    verdict,
+    label,
+    score: percent(p),
+    confidence: percent(confidence),
+    independentSources,
+    strengths,
+  };
+}

@@ -1,0 +1,21 @@
+import { redact } from '#screen';
+import { visibleText } from '../text/visible.js';
+
+/** Text as a reader sees it, without secrets and personal data. Nothing else is sent to a provider. */
+export const scrub = (text: string) => redact(visibleText(text).replace(/\p{Cf}/gu, ''));
+
+export const union = (...lists: string[][]): string[] => [...new Set(lists.flat())].sort();
+
+/** The start of every transcript, and the context that may be sent with the claim. */
+export function outgoing(input: { text: string; context?: string }) {
+  const claim = scrub(input.text);
+  const context = scrub(input.context ?? '');
+  return {
+    exchange: {
+      sent: claim.text.trim(),
+      withheld: claim.kinds.length > 0,
+      scrubbed: union(claim.kinds, context.kinds),
+    },
+    context: context.text || undefined,
+  };
+}
