@@ -23,7 +23,14 @@ export class EraseContentHandler implements ICommandHandler<EraseContent> {
 
   async execute({ write, body }: EraseContent): Promise<Appended<Erased>> {
     const facts = await this.erasureOf(body);
-    const open = await this.eraser.openPurchaseIn(facts);
+    const { openPurchases, runningChecks } = await this.eraser.reachOf(facts);
+    const [[open], [running]] = [openPurchases, runningChecks];
+    if (running)
+      throw new Problem(
+        409,
+        'check_running',
+        `${running} is running. Ask again once it has ended.`,
+      );
     if (open)
       throw new Problem(
         409,

@@ -67,12 +67,13 @@ export class Eraser implements Duty {
     ]);
   }
 
-  async openPurchaseIn(erasure: Erasure): Promise<string | undefined> {
+  /** What an erasure would reach, were it recorded now. */
+  async reachOf(erasure: Erasure): Promise<Reach> {
     const reach = new Reach(erasure);
     for await (const entries of this.candidates(erasure, (await this.store.head()).size)) {
       for (const entry of entries) reach.includes(entry);
     }
-    return [...reach.openPurchases][0];
+    return reach;
   }
 
   /** In log order, a superset of the records before `end` that the erasure reaches. */
@@ -85,9 +86,15 @@ export class Eraser implements Duty {
         )
       ).map(({ leaf }) => entryFrom(leaf));
 
-    if (of === 'record') yield await leaves('id = $2', [end, subjectId]);
+    if (of === 'record') {
+      const checks = `SELECT 'check/' || $2 UNION SELECT 'check/' || (leaf::json #>> '{facts,checkId}') FROM records WHERE stream = 'tracked/' || $2`;
+      yield await leaves(`(id = $2::text::uuid OR stream = ANY(ARRAY(${checks})))`, [
+        end,
+        subjectId,
+      ]);
+    }
     if (of === 'purchase') {
-      const parts = `SELECT unnest(ARRAY[id, (leaf::json #>> '{facts,checkId}')::uuid]) FROM records WHERE stream = 'purchase/' || $2`;
+      const parts = `SELECT unnest(ARRAY[id, (leaf::json #>> '{facts,checkId}')::uuid]) FROM records WHERE stream IN ('purchase/' || $2, 'draft/' || $2)`;
       yield await leaves(`id IN (${parts})`, [end, subjectId]);
     }
     if (of !== 'agent') return;

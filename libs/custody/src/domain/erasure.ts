@@ -5,22 +5,28 @@ const ENDINGS = new Set(['purchase.settled', 'purchase.refunded', 'purchase.canc
 
 /** The purchase whose order, work or check this record is. A rating that only cites one is not part of it. */
 export function purchaseOf({ type, facts }: Entry): string | undefined {
-  const isPart = type.startsWith('purchase.') || type === 'check.recorded';
+  const isPart =
+    type.startsWith('purchase.') || type === 'check.recorded' || type === 'order.drafted';
   return isPart && 'purchaseId' in facts ? String(facts.purchaseId) : undefined;
 }
 
-/** A purchase's records quote one another, so erasing one means erasing them all. */
+/** A queued check's request and steps share its stream, which is named for it. */
+const checkOf = ({ stream }: Entry) => /^check\/(.+)/.exec(stream)?.[1];
+
+/** The records of a purchase or of a check quote one another, so erasing one means erasing them all. */
 export function erasureOfRecord(entry: Entry): Erasure {
   const purchaseId = purchaseOf(entry);
   return purchaseId
     ? { of: 'purchase', subjectId: purchaseId }
-    : { of: 'record', subjectId: entry.id };
+    : { of: 'record', subjectId: checkOf(entry) ?? entry.id };
 }
 
 /** Decides, for records met in log order, which ones an erasure reaches. */
 export class Reach {
   /** A purchase that is still open needs its order, or its seller could not deliver and would be marked down. */
   readonly openPurchases = new Set<string>();
+  /** A check that is still running would record its claim again. */
+  readonly runningChecks = new Set<string>();
   private readonly purchases = new Set<string>();
 
   constructor(private readonly erasure: Erasure) {}
@@ -30,17 +36,20 @@ export class Reach {
     // A registration is the new agent's, whoever's key it was sent with.
     if (entry.type === 'agent.registered') return entry.id === subjectId;
     const purchaseId = purchaseOf(entry);
-    if (!purchaseId)
-      return of === 'agent'
-        ? involves(entry, subjectId)
-        : of === 'record' && entry.id === subjectId;
+    if (!purchaseId) {
+      const isReached =
+        of === 'agent' ? involves(entry, subjectId) : of === 'record' && isPartOf(entry, subjectId);
+      if (isReached && entry.type === 'check.requested') this.runningChecks.add(entry.stream);
+      if (entry.type === 'check.finished') this.runningChecks.delete(entry.stream);
+      return isReached;
+    }
 
     if (
-      entry.type === 'purchase.ordered' &&
+      (entry.type === 'purchase.ordered' || entry.type === 'order.drafted') &&
       (of === 'agent' ? involves(entry, subjectId) : purchaseId === subjectId)
     ) {
       this.purchases.add(purchaseId);
-      this.openPurchases.add(purchaseId);
+      if (entry.type === 'purchase.ordered') this.openPurchases.add(purchaseId);
     }
     if (ENDINGS.has(entry.type)) this.openPurchases.delete(purchaseId);
     return this.purchases.has(purchaseId);
@@ -49,3 +58,9 @@ export class Reach {
 
 export const involves = ({ actor, facts }: Entry, agentId: string) =>
   actor === agentId || Object.values(facts).includes(agentId);
+
+/** The record itself, a step of the check that it is, or a check of the tracked claim that it is. */
+const isPartOf = (entry: Entry, id: string) =>
+  entry.id === id ||
+  checkOf(entry) === id ||
+  ('trackedId' in entry.facts && entry.facts.trackedId === id);
