@@ -61,12 +61,40 @@ function claimLines(claims: Claim[], source: string, style: Style): string[] {
   ]);
 }
 
+function modelLines({ quorum, truth, citation, scrubbed }: CheckResult, style: Style): string[] {
+  const note = (text: string) => style.note(style.literal(text));
+  const lines = (quorum?.votes ?? []).map(({ vote, voter, family, fault, latencyMs }) =>
+    style.item(
+      `Vote ${vote}`,
+      style.literal(`${voter} (${family}), ${fault ?? `${latencyMs} ms`}`),
+    ),
+  );
+  if (citation?.quote) lines.push(style.item('Quote', style.literal(citation.quote)));
+  if (scrubbed) lines.push(style.item('Withheld', style.literal(scrubbed.join(', '))));
+  if (!truth) return lines;
+  const { label, score, confidence, lanes, subClaims } = truth;
+  return [
+    ...lines,
+    style.item('Score', style.literal(`${score} of 100 (${label}), confidence ${confidence}`)),
+    ...style.heading('Lanes'),
+    ...lanes.flatMap(({ lane, status, stance, detail, quotes }) => [
+      style.item(lane, style.literal(`${stance ?? status}: ${detail}`)),
+      ...quotes.map(({ quote, url, title, source }) =>
+        note(`[${source}] "${quote}" ${url ?? title}`),
+      ),
+    ]),
+    ...(subClaims.length > 0 ? style.heading('Sub-claims') : []),
+    ...subClaims.map(({ rating, text }) => style.item(rating, style.literal(text))),
+  ];
+}
+
 export function cardOf(
   input: CheckInput,
-  { verdict, evidenceClass, run, claims, doesNotProve }: CheckResult,
+  result: CheckResult,
   receipt: Receipt | undefined,
   style: Style,
 ): string[] {
+  const { verdict, evidenceClass, run, claims, doesNotProve } = result;
   return [
     ...style.heading(`${verdict}: ${input.method} check`).slice(1),
     ...(run ? runLines(run, style) : []),
@@ -74,6 +102,7 @@ export function cardOf(
     ...(receipt
       ? [style.item('Receipt', style.literal(`${receipt.id}, record ${receipt.index}`))]
       : []),
+    ...modelLines(result, style),
     ...style.heading('Claims'),
     ...claimLines(claims, 'text' in input ? input.text : '', style),
     ...style.heading('What this does not prove'),

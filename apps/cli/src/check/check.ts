@@ -3,11 +3,19 @@ import {
   DEFAULT_GITHUB_API_URL,
   type CheckInput,
   type CheckResult,
+  type Receipt,
   type Written,
 } from '#schemas';
-import { gatherEvidence, runCheck } from '#verifiers';
+import {
+  consultModels,
+  gatherEvidence,
+  readModelSettings,
+  runCheck,
+  SettingsError,
+  usesModels,
+  type ModelSettings,
+} from '#verifiers';
 import { print, UsageError, type JsonOption } from '../output.js';
-import { Remote } from '../remote.js';
 import { cardOf, markdown, terminal } from './card.js';
 
 const EXIT_CODES = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: 3 };
@@ -22,7 +30,32 @@ type Answer = Pick<Written<CheckResult>, 'data'> & Partial<Written<CheckResult>>
 
 const setting = (name: string) => process.env[name]?.trim() || undefined;
 
+export function modelSettings(): ModelSettings {
+  try {
+    return readModelSettings(process.env);
+  } catch (error) {
+    throw error instanceof SettingsError ? new UsageError(error.message) : error;
+  }
+}
+
+export const checkByModels = async (input: CheckInput, settings: ModelSettings) =>
+  runCheck(input, await consultModels({ input }, { settings }));
+
+async function checkThere(input: CheckInput, options: CheckOptions): Promise<Answer> {
+  const server = (await import('../remote.js')).Remote.fromEnvironment(options);
+  type Pending = { id: string } & (CheckResult | { verdict: null });
+  let { data, receipt } = await server.post<Pending>('/v1/checks?wait=20', input);
+  while (!data.verdict) {
+    data = await server.get<Pending>(`/v1/checks/${data.id}?wait=20`);
+    if (data.verdict) receipt = await server.get<Receipt>(`/v1/receipts/${data.id}`);
+  }
+  return { data, receipt };
+}
+
 async function checkHere(input: CheckInput): Promise<Answer> {
+  if (input.method === 'evidence' && input.sources?.includes('documents'))
+    throw new UsageError('--sources documents needs --record: the documents are on the server');
+  if (usesModels(input.method)) return { data: await checkByModels(input, modelSettings()) };
   const apiUrl = setting('COUNTERFOIL_GITHUB_API_URL') ?? DEFAULT_GITHUB_API_URL;
   if (input.method === 'ci-run' && !/^https?:$/.test(URL.parse(apiUrl)?.protocol ?? ''))
     throw new UsageError('COUNTERFOIL_GITHUB_API_URL must be an http or https URL');
@@ -42,9 +75,7 @@ export async function check(request: object, options: CheckOptions): Promise<voi
   const json = options.json === true || options.format === 'json';
   let answer: Answer;
   try {
-    answer = options.record
-      ? await Remote.fromEnvironment(options).post<CheckResult>('/v1/checks', input)
-      : await checkHere(input);
+    answer = await (options.record ? checkThere(input, options) : checkHere(input));
   } catch (failure) {
     if (failure instanceof UsageError) throw failure;
     // Exit 1 would say that the claim is false.

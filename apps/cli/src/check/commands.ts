@@ -56,10 +56,43 @@ export async function arithmetic(
   return check({ method: 'arithmetic', text }, options);
 }
 
-interface QuoteOptions extends CheckOptions {
-  quoteFile?: string;
+interface SourceOptions {
   source: string;
   sourceType?: string;
+}
+
+async function sourceOf({ source, sourceType }: SourceOptions) {
+  const type = sourceType ?? SOURCE_TYPES.get(extname(source).toLowerCase()) ?? 'text';
+  return { [type]: await (type === 'pdf' ? readBase64 : readText)(source) };
+}
+
+type ClaimOptions = CheckOptions & { claimsFile?: string };
+
+const claimOf = async (claim: Operand, { claimsFile }: ClaimOptions) =>
+  (await textOr(claim, claimsFile, '--claims-file')).trim();
+
+export async function quorum(claim: Operand, options: ClaimOptions): Promise<void> {
+  return check({ method: 'quorum', text: await claimOf(claim, options) }, options);
+}
+
+export async function evidence(
+  claim: Operand,
+  options: ClaimOptions & { deep?: true; sources?: string[] },
+): Promise<void> {
+  const { deep, sources } = options;
+  return check({ method: 'evidence', text: await claimOf(claim, options), deep, sources }, options);
+}
+
+export async function citation(
+  claim: Operand,
+  options: ClaimOptions & SourceOptions,
+): Promise<void> {
+  const [text, source] = [await claimOf(claim, options), await sourceOf(options)];
+  return check({ method: 'citation', text, source }, options);
+}
+
+interface QuoteOptions extends CheckOptions, SourceOptions {
+  quoteFile?: string;
   page?: string;
   number?: string;
   unit?: string;
@@ -68,13 +101,12 @@ interface QuoteOptions extends CheckOptions {
 }
 
 export async function quote(words: Operand, options: QuoteOptions): Promise<void> {
-  const { source, page, number, unit, date, echo } = options;
+  const { page, number, unit, date, echo } = options;
   if (unit !== undefined && number === undefined) throw new UsageError('--unit needs --number');
-  const type = options.sourceType ?? SOURCE_TYPES.get(extname(source).toLowerCase()) ?? 'text';
   const request = {
     method: 'quote',
     quote: await textOr(words, options.quoteFile, '--quote-file'),
-    source: { [type]: await (type === 'pdf' ? readBase64 : readText)(source) },
+    source: await sourceOf(options),
     ...(page !== undefined && { page: Number(page) }),
     ...(number !== undefined && { value: { kind: 'number', equals: number, unit } }),
     ...(date !== undefined && { value: { kind: 'date', equals: date } }),

@@ -4,6 +4,13 @@ import type { AddCommand } from '../output.js';
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
+const sourceType = () =>
+  new Option('--source-type <type>', "default: by the file's extension").choices([
+    'text',
+    'html',
+    'pdf',
+  ]);
+
 export function checkCommands(command: AddCommand): void {
   const check = command(
     'check',
@@ -50,13 +57,7 @@ export function checkCommands(command: AddCommand): void {
       .argument('[quote]', 'the quote')
       .option('--quote-file <file>', 'a file that holds it; - for standard input')
       .requiredOption('--source <file>', 'the file that is quoted')
-      .addOption(
-        new Option('--source-type <type>', "default: by the file's extension").choices([
-          'text',
-          'html',
-          'pdf',
-        ]),
-      )
+      .addOption(sourceType())
       .option('--page <number>', 'the page that the quote must be on')
       .addOption(new Option('--number <decimal>', 'a number that it must state').conflicts('date'))
       .option('--unit <unit>', 'the unit of that number')
@@ -78,5 +79,27 @@ export function checkCommands(command: AddCommand): void {
       .description("check a file's SHA-256 digest")
       .argument('<file>', 'the file; - for standard input')
       .requiredOption('--digest <hex>', 'the digest that it should have'),
+  );
+
+  const onClaim = (name: string, description: string) =>
+    check
+      .command(name)
+      .description(description)
+      .argument('[claim]', 'one claim, of up to 1,500 characters')
+      .option('--claims-file <file>', 'a file that holds it; - for standard input');
+  method('quorum', onClaim('quorum', 'ask two families of models whether a claim is true'));
+  method(
+    'evidence',
+    onClaim('evidence', 'search for evidence, and give a truth score and a confidence')
+      .option('--deep', 'add the deep research lane')
+      .option('--sources <list>', 'web, documents or web,documents (default: web)', (list) =>
+        list.toLowerCase().match(/[^\s,]+/g),
+      ),
+  );
+  method(
+    'citation',
+    onClaim('citation', 'ask a model whether a text, HTML or PDF file states a claim')
+      .requiredOption('--source <file>', 'the file that is cited')
+      .addOption(sourceType()),
   );
 }

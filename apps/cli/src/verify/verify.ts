@@ -1,5 +1,6 @@
 import type { Anchoring } from '#chain';
 import { receiptVerifier, type Leaf, type Verification } from '#proof';
+import type { TruthScore } from '#schemas';
 import { readKey } from '../input.js';
 import { print, type JsonOption } from '../output.js';
 import { savedReceipts, type Saved } from './saved-receipts.js';
@@ -18,6 +19,7 @@ interface Verified {
   content: 'verified' | 'absent';
   anchor?: Anchoring;
   rechecked?: string;
+  truth?: TruthScore;
 }
 
 type Outcome = Verified | { ok: false; part: string; reason: string };
@@ -45,6 +47,7 @@ async function examine(
     const again = await (await import('./check-again.js')).checkAgain(saved.receipt, verified);
     if ('fault' in again) return { ok: false, part: 'verdict', reason: again.fault };
     verified.rechecked = again.verdict;
+    verified.truth = again.truth;
   }
   if (!rpcUrl) return verified;
   const anchor = await (
@@ -55,7 +58,8 @@ async function examine(
     : { ...verified, anchor };
 }
 
-function describe({ origin, size, leaf, content, anchor, rechecked }: Verified): string[] {
+function describe({ origin, size, leaf, content, anchor, rechecked, truth }: Verified): string[] {
+  const score = truth ? `, score ${truth.score}, confidence ${truth.confidence}` : '';
   return [
     `Verified. ${origin} signed this as record ${leaf.index} of ${size}.`,
     `  Record   ${leaf.type} ${leaf.id}`,
@@ -64,7 +68,7 @@ function describe({ origin, size, leaf, content, anchor, rechecked }: Verified):
     `  Facts    ${JSON.stringify(leaf.facts)}`,
     `  Content  ${content === 'verified' ? 'matches its commitment' : 'not in this file, so not checked'}`,
     ...(rechecked
-      ? [`  Verdict  ${rechecked}, reached again here from the recorded evidence`]
+      ? [`  Verdict  ${rechecked}${score}, reached again here from the recorded evidence`]
       : []),
     ...(anchor
       ? [
