@@ -16,7 +16,7 @@ export default {
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
   maxWorkers: 2,
-  transformIgnorePatterns: [],
+  transformIgnorePatterns: ['/node_modules/playwright-core/'],
   moduleNameMapper: {
     // Published for `import` alone, which Jest's CommonJS resolver does not see.
     '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
