@@ -38,9 +38,12 @@ function built<Built>(build: () => Built): Built {
   }
 }
 
+const localUrl = () =>
+  `${setting('TLS_CERT') ? 'https' : 'http'}://127.0.0.1:${setting('PORT') ?? 4020}`;
+
 /** The server and key that the environment names, unless `--url` names another server. */
 const serverOf = ({ url }: RemoteOptions): TransportOptions => ({
-  url: url ?? setting('URL') ?? `http://127.0.0.1:${setting('PORT') ?? 4020}`,
+  url: url ?? setting('URL') ?? localUrl(),
   apiKey: setting('API_KEY') ?? setting('ADMIN_KEY'),
   backoffMs: BACKOFF_MS,
 });

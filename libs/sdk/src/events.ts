@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import type { LiveEvent } from '#schemas';
+import { liveEventOf, type LiveEvent } from '#schemas';
 import { ApiError, CounterfoilError } from './errors.js';
 import type { Session } from './session.js';
 import { objectIn } from './transport.js';
@@ -51,9 +51,9 @@ async function* messagesOf({ body }: Response): AsyncGenerator<EventSourceMessag
 export async function openEvent(session: Session, event: unknown): Promise<Proven> {
   const { receipt, data } = (event ?? {}) as Partial<LiveEvent>;
   const record = await session.open(receipt);
-  const { type, at: timestamp, id, index, stream, actor, facts } = record;
-  demandAgreement(event, { type, timestamp });
-  demandAgreement(data, { id, index, stream, actor, facts });
+  const signed = liveEventOf(record, record.receipt);
+  demandAgreement(event, { type: signed.type, timestamp: signed.timestamp });
+  demandAgreement(data, signed.data);
   return record;
 }
 

@@ -10,7 +10,7 @@ import {
 import { ApiError, InputError, PaymentRefusedError } from './errors.js';
 import { guardedPayment, vetPayment, type Payment, type PaymentIntent } from './payment-guard.js';
 import { asRead, type Session } from './session.js';
-import { newIdempotencyKey, type CallOptions } from './transport.js';
+import type { CallOptions } from './transport.js';
 import { demand, demandAgreement, type Proven } from './verifier.js';
 
 const ROUTE = '/v1/purchases';
@@ -62,7 +62,7 @@ export async function buy(
   session: Session,
   order: Omit<PurchaseRequest, 'payer'>,
   payment: Payment,
-  { signal, idempotencyKey = newIdempotencyKey() }: CallOptions,
+  { signal, idempotencyKey }: CallOptions & { idempotencyKey: string },
 ): Promise<Written<PurchaseView>> {
   vetPayment(payment);
   const { agentId: buyerId, http } = session;

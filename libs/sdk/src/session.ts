@@ -2,7 +2,14 @@ import type { z } from 'zod';
 import { verifyCheckpoint, type Checkpoint } from '#proof';
 import type { LogInfo, Written } from '#schemas';
 import { InputError, VerificationError } from './errors.js';
-import { jsonOf, path, Transport, type CallOptions, type TransportOptions } from './transport.js';
+import {
+  jsonOf,
+  path,
+  Transport,
+  underOneKey,
+  type CallOptions,
+  type TransportOptions,
+} from './transport.js';
 import {
   demand,
   demandAgreement,
@@ -36,6 +43,7 @@ export interface Write<Sent> extends CallOptions {
   route: string;
   schema: z.ZodType<Sent>;
   body: object;
+  query?: object;
   /** What the record must say, given the body as the server reads it. */
   expect: (sent: Sent) => Expected;
 }
@@ -108,22 +116,32 @@ export class Session {
     return record;
   }
 
-  /** Sends a write, and proves that it was recorded. Its `data` is left for the caller to check. */
-  async append<Data, Sent>({ route, schema, expect, ...call }: Write<Sent>) {
-    // Pinned first, so that a write is never made which could not then be verified.
-    await this.pins(call.signal);
-    const written = await this.http.json<Written<Data>>(route, call);
-    const expected = expect(asRead(schema, call.body));
-    return { written, record: await this.openOwn(written.receipt, expected), expected };
+  /** Sends a write and proves that it was recorded. `vet` holds its data against that record. */
+  append<Data, Sent>(
+    { route, schema, body, query, expect, ...options }: Write<Sent>,
+    vet: (data: Data, record: Proven, expected: Expected) => Data | Promise<Data>,
+  ): Promise<Written<Data>> {
+    return underOneKey(options, async (call) => {
+      // Pinned first, so that a write is never made which could not then be verified.
+      await this.pins(call.signal);
+      const { data, receipt } = await this.http.json<Written<Data>>(route, {
+        ...call,
+        body,
+        query,
+      });
+      const expected = expect(asRead(schema, body));
+      return { data: await vet(data, await this.openOwn(receipt, expected), expected), receipt };
+    });
   }
 
-  async write<Data, Sent>(write: Write<Sent>): Promise<Written<Data>> {
-    const { written, record, expected } = await this.append<Data, Sent>(write);
-    demandAgreement(written.data, expected.mayBeEarlier ? {} : statedBy(record));
-    const { id = record.id } = written.data as { id?: string };
-    const isAboutIt = id === record.id || record.stream.endsWith(`/${id}`);
-    demand(isAboutIt, 'answer', 'its id is not the one in the log');
-    return written;
+  write<Data, Sent>(write: Write<Sent>): Promise<Written<Data>> {
+    return this.append<Data, Sent>(write, (data, record, { mayBeEarlier }) => {
+      demandAgreement(data, mayBeEarlier ? {} : statedBy(record));
+      const { id = record.id } = data as { id?: string };
+      const isAboutIt = id === record.id || write.route.toLowerCase().split('/').includes(id);
+      demand(isAboutIt, 'answer', 'its id is not the one in the log');
+      return data;
+    });
   }
 }
 

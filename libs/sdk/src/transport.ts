@@ -37,7 +37,23 @@ export interface Call extends CallOptions {
   headers?: Record<string, string>;
 }
 
-export const newIdempotencyKey = (): string => v4();
+/**
+ * Gives a write its idempotency key, and tells that key to whoever catches its failure. Verifying
+ * comes after recording and may fail too, so it belongs inside.
+ */
+export async function underOneKey<Result>(
+  { idempotencyKey = v4(), signal }: CallOptions,
+  write: (options: CallOptions & { idempotencyKey: string }) => Promise<Result>,
+): Promise<Result> {
+  if (!/^[ -~]+$/.test(idempotencyKey))
+    throw new InputError('an idempotency key is printable ASCII text');
+  try {
+    return await write({ idempotencyKey, signal });
+  } catch (error) {
+    if (error instanceof CounterfoilError) error.idempotencyKey = idempotencyKey;
+    throw error;
+  }
+}
 
 /** A path whose variable parts stay within their segments. */
 export const path = (parts: TemplateStringsArray, ...ids: unknown[]): string =>
@@ -127,7 +143,7 @@ export class Transport {
 
   async json<Answer>(route: string, call: Call = {}): Promise<Answer> {
     const answer = objectIn(await this.text(route, call));
-    if (!answer || !('data' in answer))
+    if (!answer || !('data' in answer) || answer.data === null)
       throw new VerificationError('answer', `${this.url}${route} is not a Counterfoil route`);
     return answer as Answer;
   }
@@ -152,31 +168,32 @@ export class Transport {
 
   private async exchange<Answer>(
     route: string,
-    { body, query, headers, signal, idempotencyKey = body && newIdempotencyKey() }: Call,
+    { body, query, headers, ...options }: Call,
     read: (response: Response) => Promise<Answer>,
   ): Promise<Answer> {
     // A URL would resolve such a segment away, and the request would reach another route.
     if (/\/\.{0,2}(\/|$)/.test(route.replace(/\?.*/s, '')))
       throw new InputError(`an id in ${route} is empty or only dots`);
-    if (idempotencyKey !== undefined && !/^[ -~]+$/.test(idempotencyKey))
-      throw new InputError('an idempotency key is printable ASCII text');
-    const request: RequestInit = {
-      method: body ? 'POST' : 'GET',
-      body: body && jsonOf(body),
-      // A write may carry a signed payment, which is for this server alone.
-      redirect: body ? 'manual' : 'follow',
-      headers: {
-        ...(body && { 'content-type': 'application/json', 'idempotency-key': idempotencyKey }),
-        ...(this.#authorization && { authorization: this.#authorization }),
-        ...headers,
-      } as Record<string, string>,
+    const url = this.url + withQuery(route, query);
+    const given = {
+      ...(this.#authorization && { authorization: this.#authorization }),
+      ...headers,
     };
-    try {
-      return await this.persist(this.url + withQuery(route, query), request, read, signal);
-    } catch (error) {
-      if (body && error instanceof CounterfoilError) error.idempotencyKey = idempotencyKey;
-      throw error;
-    }
+    if (!body) return this.persist(url, { method: 'GET', headers: given }, read, options.signal);
+    return underOneKey(options, ({ idempotencyKey, signal }) => {
+      const request: RequestInit = {
+        method: 'POST',
+        body: jsonOf(body),
+        // A write may carry a signed payment, which is for this server alone.
+        redirect: 'manual',
+        headers: {
+          'content-type': 'application/json',
+          'idempotency-key': idempotencyKey,
+          ...given,
+        },
+      };
+      return this.persist(url, request, read, signal);
+    });
   }
 
   private async persist<Answer>(
@@ -224,14 +241,6 @@ export class List<Row> implements AsyncIterable<Row> {
 
   page(): Promise<Page<Row>> {
     return this.read({});
-  }
-
-  /** The same list with each row passed through a function, which may refuse it. */
-  map<Mapped>(change: (row: Row) => Mapped | Promise<Mapped>): List<Mapped> {
-    return new List(async (defaults, cursor) => {
-      const page = await this.read(defaults, cursor);
-      return { ...page, data: await Promise.all(page.data.map(async (row) => change(row))) };
-    });
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Row> {

@@ -74,6 +74,12 @@ export function demandAgreement(data: unknown, signed: Fields): void {
   }
 }
 
+/** The same, for data that has nothing to say but what is signed. */
+export function demandAllSigned(data: unknown, signed: Fields): void {
+  const unsigned = Object.keys(data ?? {}).map((name): [string, undefined] => [name, undefined]);
+  demandAgreement(data, { ...Object.fromEntries(unsigned), ...signed });
+}
+
 export function readVerifierKey(text: string): VerifierKey {
   try {
     return parseVerifierKey(text.trim());

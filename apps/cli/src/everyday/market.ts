@@ -1,5 +1,8 @@
 import {
+  ApiError,
   ConnectionError,
+  VerificationError,
+  type CounterfoilError,
   type PurchaseStatus,
   type PurchaseView,
   type ServiceAcceptance,
@@ -115,6 +118,11 @@ export const repriceService = async ({ ledger }: Context, id: string, price: str
 export const delistService = async ({ ledger }: Context, id: string) =>
   changed(await ledger.delistService(id));
 
+const mayHavePaid = (error: unknown): error is CounterfoilError =>
+  error instanceof ConnectionError ||
+  error instanceof VerificationError ||
+  (error instanceof ApiError && error.status >= 429);
+
 export async function buy(
   {
     ledger,
@@ -135,8 +143,8 @@ export async function buy(
   try {
     return moved(await ledger.orderPurchase({ serviceId, payload }, payment, { idempotencyKey }));
   } catch (error) {
-    if (!(error instanceof ConnectionError && error.idempotencyKey)) throw error;
-    const remedy = `To try again without paying twice, add --idempotency-key ${error.idempotencyKey}`;
+    if (!mayHavePaid(error)) throw error;
+    const remedy = `To try again without paying twice, add --idempotency-key ${String(error.idempotencyKey)}`;
     throw new CommandError(`${error.message}. ${remedy}`);
   }
 }

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import * as api from '#schemas';
 import type { Payment } from '../payment-guard.js';
 import { buy, proveListing, provePurchase } from '../purchases.js';
-import { path, type CallOptions, type List } from '../transport.js';
+import { path, underOneKey, type CallOptions, type List } from '../transport.js';
 import { demandAgreement, type Expected } from '../verifier.js';
 import { waitUntil, type WaitOptions } from '../wait.js';
 import type { Filter, Input, Written } from './base.js';
@@ -80,7 +80,7 @@ export abstract class MarketMethods extends ReputationMethods {
     payment: Payment,
     options: CallOptions = {},
   ): Written<api.PurchaseView> {
-    return buy(this.session, order, payment, options);
+    return underOneKey(options, (call) => buy(this.session, order, payment, call));
   }
 
   /** Worked out again from its receipts, each of which is verified. */
@@ -103,7 +103,8 @@ export abstract class MarketMethods extends ReputationMethods {
       ENDED.includes(purchase.status) || isReady(purchase);
     const look = async (signal: AbortSignal) => {
       const stated = await this.http.data<api.PurchaseView>(path`/v1/purchases/${id}`, { signal });
-      return isOver(stated) && provePurchase(this.session, id, stated, { signal });
+      const proven = isOver(stated) && (await provePurchase(this.session, id, stated, { signal }));
+      return proven && isOver(proven) && proven;
     };
     return waitUntil(`purchase ${id}`, look, options);
   }
@@ -180,7 +181,7 @@ export abstract class MarketMethods extends ReputationMethods {
     }));
   }
 
-  private async move<Sent extends { toSeller?: string; reason?: string; result?: object }>(
+  private move<Sent extends { toSeller?: string; reason?: string; result?: object }>(
     purchaseId: string,
     move: string,
     type: Expected['type'],
@@ -188,21 +189,19 @@ export abstract class MarketMethods extends ReputationMethods {
     body: object,
     options: CallOptions = {},
   ): Written<api.PurchaseView> {
-    const { written, record: atHand } = await this.session.append<api.PurchaseView, Sent>({
-      ...options,
-      route: path`/v1/purchases/${purchaseId}/${move}`,
-      schema,
-      body,
-      expect: ({ toSeller, reason, result }) => ({
-        type,
-        facts: { purchaseId, ...(toSeller && { toSeller }) },
-        content: { reason, result },
-      }),
-    });
-    const data = await provePurchase(this.session, purchaseId, written.data, {
-      ...options,
-      atHand,
-    });
-    return { ...written, data };
+    return this.session.append<api.PurchaseView, Sent>(
+      {
+        ...options,
+        route: path`/v1/purchases/${purchaseId}/${move}`,
+        schema,
+        body,
+        expect: ({ toSeller, reason, result }) => ({
+          type,
+          facts: { purchaseId, ...(toSeller && { toSeller }) },
+          content: { reason, result },
+        }),
+      },
+      (data, atHand) => provePurchase(this.session, purchaseId, data, { ...options, atHand }),
+    );
   }
 }
