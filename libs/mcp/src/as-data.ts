@@ -1,8 +1,7 @@
 import { screenForInstructions } from '#screen';
 
 /** A model's context is small, and one record may hold megabytes. */
-const MAX_CHARACTERS = 8000;
-const MAX_MEMBERS = 200;
+const MAX_TEXT_CHARACTERS = 8000;
 const MAX_ANSWER_CHARACTERS = 100_000;
 
 export const WITHHELD = '[withheld]';
@@ -21,30 +20,28 @@ const stepOf = (key: string, place: number) => (/^\w{1,40}$/.test(key) ? `.${key
 export function asData(value: object): { untrusted_data: unknown; screening: Screening } {
   const screening: Screening = { withheld: [], shortened: [] };
   let room = MAX_ANSWER_CHARACTERS;
+  const counted = <Part>(part: Part): Part => {
+    room -= JSON.stringify(part).length + 1;
+    return part;
+  };
 
   function textOf(text: string, path: string): string {
-    const shown = text.slice(0, MAX_CHARACTERS).toWellFormed();
+    const shown = text.slice(0, MAX_TEXT_CHARACTERS).toWellFormed();
     const rules = screenForInstructions(shown).map(({ rule }) => rule);
-    if (rules.length > 0) {
-      screening.withheld.push({ path, rules });
-      room -= path.length;
-      return WITHHELD;
-    }
-    if (shown.length < text.length) screening.shortened.push(path);
-    room -= shown.length;
-    return shown;
+    if (rules.length > 0) screening.withheld.push(counted({ path, rules }));
+    else if (shown.length < text.length) screening.shortened.push(counted(path));
+    return counted(rules.length > 0 ? WITHHELD : shown);
   }
 
   function visit(member: unknown, path: string): unknown {
-    room--;
     if (typeof member === 'string') return textOf(member, path);
-    if (typeof member !== 'object' || member === null) return member;
+    if (typeof member !== 'object' || member === null) return counted(member);
     const isList = Array.isArray(member);
-    const kept: [string, unknown][] = [];
+    const kept = counted<[string, unknown][]>([]);
     for (const [place, [key, each]] of Object.entries(member).entries()) {
       if (each === undefined) continue;
       // The top level is ours, and holds what must never be cut, such as a verdict or a cursor.
-      if (place >= MAX_MEMBERS || (room < 0 && path !== '')) {
+      if (room < 0 && path !== '') {
         screening.shortened.push(path);
         break;
       }

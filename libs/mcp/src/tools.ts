@@ -32,6 +32,12 @@ const opened = ({ receipt, content, ...leaf }: Proven) => ({
   content,
 });
 
+/** With whole descriptions a page might not fit in an answer, and its last rows would be lost. */
+const brief = ({ data, nextCursor }: api.Page<api.ServiceView>) => ({
+  data: data.map((row) => ({ ...row, description: row.description?.slice(0, 200) })),
+  nextCursor,
+});
+
 export const TOOLS: Tool[] = [
   tool({
     name: 'status',
@@ -139,9 +145,10 @@ export const TOOLS: Tool[] = [
   tool({
     name: 'list_services',
     operation: 'services',
-    description: 'Services on sale, newest first. Prices are in millionths of a USDC.',
+    description:
+      'Services on sale, newest first, with the start of each description. Prices are in millionths of a USDC.',
     input: api.servicesQuery.extend(page),
-    run: (ledger, filter, call) => ledger.services(filter, call).page(),
+    run: async (ledger, filter, call) => brief(await ledger.services(filter, call).page()),
   }),
   tool({
     name: 'get_service',
