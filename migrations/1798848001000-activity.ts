@@ -46,18 +46,16 @@ export class Activity1798848001000 implements MigrationInterface {
       CREATE INDEX ON api_keys (expires_at) WHERE expires_at IS NOT NULL;
       CREATE INDEX ON api_keys (agent_id, id);
       CREATE INDEX ON api_keys (role, id);
+      CREATE INDEX ON purchases ((state ->> 'serviceId'), idx);
+      CREATE INDEX ON services (status, idx);
+      CREATE INDEX ON services (method, status, idx);
       CREATE INDEX ON anchors (size);
       CREATE INDEX ON anchors (tx_hash);
       CREATE INDEX ON chain_transactions (sender, status, nonce) WHERE status <> 'succeeded';
     `);
   }
 
-  async down(runner: QueryRunner): Promise<void> {
-    await runner.query(`
-      DROP TABLE stretches, record_terms, activity_counts, roster, worker_reports;
-      DROP INDEX api_keys_agent_id_id_idx, api_keys_role_id_idx, anchors_size_idx,
-        anchors_tx_hash_idx, chain_transactions_sender_status_nonce_idx;
-      ALTER TABLE api_keys DROP expires_at;
-    `);
+  down(): Promise<void> {
+    return Promise.reject(new Error('Undoing this would bring rotated keys back to life.'));
   }
 }

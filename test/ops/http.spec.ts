@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import Ajv2020 from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
 import { Api, registerAgent } from '../support/api.js';
 import { useServer } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
@@ -157,5 +159,47 @@ describe('headers', () => {
     await eventually(() => expect(running.output.stderr).toContain('"requestId":"from-the-proxy"'));
     for (const secret of ['confidential', agent.key, agent.name, shared.server.admin.key])
       expect(running.output.stderr).not.toContain(secret);
+  });
+});
+
+describe('the OpenAPI document', () => {
+  let operations;
+  beforeAll(async () => {
+    const { paths } = (await shared.server.stranger.get('/openapi.json')).body;
+    operations = Object.entries(paths).flatMap(([path, methods]) =>
+      Object.values(methods).map((operation) => ({ path, ...operation })),
+    );
+  });
+
+  it('has an example of every JSON body and answer, which fits its schema', () => {
+    const ajv = addFormats(new Ajv2020({ strict: false, logger: false, code: { optimize: false } }));
+    const shapes = operations.flatMap(({ operationId, requestBody, responses }) =>
+      [requestBody, responses[200], responses[201]]
+        .map((part) => part?.content?.['application/json'])
+        .flatMap((media) => (media?.schema ? { operationId, ...media } : [])),
+    );
+    expect(shapes.length).toBeGreaterThan(100);
+    const misfits = shapes.flatMap(({ operationId, schema, example }) =>
+      example !== undefined && ajv.validate(schema, example) ? [] : `${operationId}: ${ajv.errorsText()}`,
+    );
+    expect(misfits).toEqual([]);
+  });
+
+  it.each(['registerAgent', 'runCheck', 'issueKey', 'graphql'])(
+    'gives a body for %s that works as it stands',
+    async (name) => {
+      const { path, requestBody } = operations.find(({ operationId }) => operationId === name);
+      const { body } = await shared.server.admin.post(path, requestBody.content['application/json'].example);
+      expect(body).toMatchObject({ data: expect.any(Object) });
+    },
+  );
+
+  it('gives every list a cursor', () => {
+    const lists = operations.filter(
+      ({ responses }) => responses[200]?.content['application/json']?.schema?.properties?.nextCursor,
+    );
+    expect(lists.length).toBeGreaterThan(10);
+    for (const { parameters } of lists)
+      expect(parameters.map(({ name }) => name)).toEqual(expect.arrayContaining(['cursor', 'limit']));
   });
 });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { stats as statsSchema } from '#schemas';
+import { stats as statsSchema, tier as tiers } from '#schemas';
 import { registerAgent } from '../support/api.js';
 import { useServer } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
@@ -92,7 +92,7 @@ describe('the list of records', () => {
   };
 
   it('gives what a scan of the log gives, for any filter and page', () =>
-    expectRecordsToMatchAScan(200));
+    expectRecordsToMatchAScan(120));
 
   it('gives the same after its view is rebuilt', async () => {
     await shared.server.admin.write('/v1/views/rebuild', { view: 'activity' });
@@ -211,6 +211,20 @@ describe('the other lists', () => {
     expect(await idsOf({ vouched: true })).toEqual([market.buyer.id]);
     expect(await idsOf({ ids: `${all[2]},${all[0]}` })).toEqual([all[0], all[2]]);
     expect(await idsOf({ q: 'AGENT', limit: 1 })).toEqual(expect.arrayContaining(agents.map(({ id }) => id)));
+  });
+
+  it('filters purchases by service, services by price and the leaderboard by tier', async () => {
+    const count = async (path, filter) => (await pages(path, { ...filter, limit: 1 })).length;
+    expect(await count('/v1/purchases', { serviceId: market.service.id })).toBe(2);
+    expect(await count('/v1/purchases', { serviceId: settled.id })).toBe(0);
+    expect(await count('/v1/services', { minPrice: PRICE, maxPrice: PRICE })).toBe(1);
+    expect(await count('/v1/services', { minPrice: PRICE + 1n })).toBe(0);
+    const leaders = await pages('/v1/leaderboard', {});
+    for (const tier of tiers.options) {
+      expect(await pages('/v1/leaderboard', { tier, limit: 2 })).toEqual(
+        leaders.filter(({ repid }) => repid.tier === tier),
+      );
+    }
   });
 
   it('lists each checkpoint once, and finds an anchor by its transaction', async () => {

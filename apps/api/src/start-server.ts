@@ -5,12 +5,10 @@ import { GraphqlModule } from '#graphql';
 import { LogKeeper } from '#ledger';
 import {
   ApiKeys,
-  codeOf,
+  cannotListen,
   createHttpApp,
   createLogger,
-  messageOf,
   Site,
-  StartupError,
   type Config,
 } from '#platform';
 import { TrustshellModule } from '#trustshell';
@@ -35,14 +33,11 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-async function listen(app: NestFastifyApplication, { host, port }: Config): Promise<number> {
+async function listen(app: NestFastifyApplication, config: Config): Promise<number> {
+  const { host, port } = config;
   const fastify = app.getHttpAdapter().getInstance();
   await fastify.listen({ host, port }).catch((error: unknown) => {
-    throw new StartupError(
-      codeOf(error) === 'EADDRINUSE'
-        ? `Port ${port} is in use. Stop what is using it, or set COUNTERFOIL_PORT to another.`
-        : `Cannot listen on ${host}:${port} (${messageOf(error)}). Check COUNTERFOIL_HOST and COUNTERFOIL_PORT.`,
-    );
+    throw cannotListen(config, error);
   });
   return (fastify.server.address() as AddressInfo).port;
 }

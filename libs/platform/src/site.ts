@@ -1,5 +1,16 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CONFIG, type Config } from './config.js';
+import { codeOf } from './database/outage.js';
+import { messageOf, StartupError } from './startup-error.js';
+
+export { readTls } from './http/tls.js';
+
+export const cannotListen = ({ host, port }: Config, error: unknown) =>
+  new StartupError(
+    codeOf(error) === 'EADDRINUSE'
+      ? `Port ${port} is in use. Stop what is using it, or set COUNTERFOIL_PORT to another.`
+      : `Cannot listen on ${host}:${port} (${messageOf(error)}). Check COUNTERFOIL_HOST and COUNTERFOIL_PORT.`,
+  );
 
 /** Where others reach this deployment. Links never come from a request's Host header. */
 @Injectable()

@@ -1,4 +1,5 @@
 import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
+import { Raw } from 'typeorm';
 import { newestFirst, pageOf, Projections } from '#ledger';
 import { Database } from '#platform';
 import type { Page, PurchasesQuery, PurchaseView } from '#schemas';
@@ -17,9 +18,12 @@ export class ListPurchasesHandler implements IQueryHandler<ListPurchases> {
     private readonly database: Database,
   ) {}
 
-  async execute({ filter }: ListPurchases): Promise<Page<PurchaseView>> {
+  async execute({ filter: { serviceId, ...filter } }: ListPurchases): Promise<Page<PurchaseView>> {
     await this.projections.catchUp(purchasesView);
-    const found = await this.database.dataSource.manager.find(PurchaseRow, newestFirst(filter));
+    const state = serviceId
+      ? Raw((column) => `${column} ->> 'serviceId' = :serviceId`, { serviceId })
+      : undefined;
+    const found = await this.database.dataSource.manager.find(PurchaseRow, newestFirst({ ...filter, state }));
     return pageOf(found, filter, (rows) => rows.map(({ state }) => state));
   }
 }

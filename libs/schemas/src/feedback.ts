@@ -43,6 +43,12 @@ export const outsideFeedback = z.object({
 });
 export type OutsideFeedback = z.infer<typeof outsideFeedback>;
 
+export const outsideFeedbackQuery = pageQuery.extend({
+  client: address.optional().describe('Who gave it.'),
+  revoked: z.stringbool('must be true or false').optional(),
+});
+export type OutsideFeedbackQuery = z.infer<typeof outsideFeedbackQuery>;
+
 /** ERC-8004's feedback file, with what binds it to this ledger under `counterfoil`. */
 export const feedbackFile = z.object({
   agentRegistry: z.string(),

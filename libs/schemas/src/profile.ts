@@ -44,6 +44,7 @@ export type Leader = z.infer<typeof leader>;
 
 export const leaderboardQuery = pageQuery.extend({
   cursor: z.templateLiteral([z.string().regex(/^\d{1,5}$/), '_', z.uuid()], CURSOR).optional(),
+  tier: tier.optional(),
 });
 export type LeaderboardQuery = z.infer<typeof leaderboardQuery>;
 

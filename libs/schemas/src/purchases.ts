@@ -191,6 +191,7 @@ export type PurchaseView = z.infer<typeof purchaseView>;
 export const purchasesQuery = pageQuery.extend({
   buyerId: id.optional(),
   sellerId: id.optional(),
+  serviceId: id.optional(),
   status: purchaseStatus.optional(),
   disputed: z.stringbool().optional().describe('Whether a dispute awaits the operator.'),
 });

@@ -69,6 +69,7 @@ export const servicesQuery = pageQuery.extend({
   type: text(100).optional().describe('The whole type, in any letter case.'),
   sellerId: id.optional(),
   method: acceptanceMethod.optional(),
+  minPrice: amount.optional(),
   maxPrice: amount.optional(),
   status: serviceView.shape.status.default('listed'),
 });

@@ -14,21 +14,12 @@ import type { ChainStatus, LogInfo } from '#schemas';
 import type { ChainOptions } from '../commands/chain.js';
 import { CommandError } from '../output.js';
 import { Remote } from '../remote.js';
-import { printFindings, type Finding } from './findings.js';
+import { printFindings, probe, probeAll, type Finding, type Probes } from './findings.js';
 import { onChain, rpcUrlOf } from './node.js';
 
 const MAX_LAG_SECONDS = 120;
 
 type Setup = Record<'operator' | 'relayer', Address> & { escrow?: Address };
-
-/** A probe says what it found, or throws what is wrong. */
-async function probe(name: string, look: () => Promise<string> | string): Promise<Finding> {
-  try {
-    return { name, ok: true, detail: await look() };
-  } catch (error) {
-    return { name, ok: false, detail: (error as Error).message };
-  }
-}
 
 async function setupFromKeys(config: Config): Promise<Setup> {
   const { operator, relayer } = await loadChainKeys(config);
@@ -55,7 +46,7 @@ async function freshness(rpc: Rpc): Promise<string> {
   return `Block ${latest.number} is the latest, and ${finalized.number} is final.`;
 }
 
-async function examine(
+export async function examine(
   rpc: Rpc,
   { operator, relayer, escrow }: Setup,
   { publicUrl }: Config,
@@ -67,7 +58,7 @@ async function examine(
   );
   if (!contracts.ok) return [contracts];
   const isReal = (await identified).network !== 'local';
-  const probes: Record<string, false | undefined | (() => Promise<string> | string)> = {
+  const probes: Probes = {
     logs: async () => {
       const head = await rpc.head();
       await logsBetween(rpc, { address: REPUTATION_REGISTRY }, Math.max(0, head - 9), head);
@@ -92,10 +83,7 @@ async function examine(
         return `Identities and feedback link to ${publicUrl}.`;
       }),
   };
-  const findings = [contracts];
-  for (const [name, look] of Object.entries(probes))
-    if (look) findings.push(await probe(name, look));
-  return findings;
+  return [contracts, ...(await probeAll(probes))];
 }
 
 async function stuckWork(server: Remote): Promise<string> {

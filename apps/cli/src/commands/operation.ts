@@ -1,3 +1,19 @@
-import type { AddCommand } from '../output.js';
+import type { AddCommand, JsonOption } from '../output.js';
 
-export function operationCommands(_command: AddCommand): void {}
+export function operationCommands(command: AddCommand): void {
+  command(
+    'doctor',
+    'check the settings, data folder, database, queue, chain and running server; exits 0 or 1',
+  )
+    .option('--url <url>', 'the server; by default COUNTERFOIL_URL, or the one on this machine')
+    .action(async (options: JsonOption & { url?: string }) =>
+      (await import('../doctor/doctor.js')).doctor(options),
+    );
+
+  command(
+    'worker-health',
+    'exit 0 if a worker on this host has reported in the last 15 seconds, and 1 if not',
+  ).action(async (options: JsonOption) =>
+    (await import('../doctor/worker-health.js')).workerHealth(options),
+  );
+}

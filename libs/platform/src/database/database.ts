@@ -1,6 +1,6 @@
 import pg from 'pg';
 import type { Logger } from 'pino';
-import { DataSource, MigrationExecutor, type DataSourceOptions, type MigrationInterface } from 'typeorm';
+import { DataSource, type DataSourceOptions, type MigrationInterface } from 'typeorm';
 import { migrations as RELEASED } from '#migrations';
 import { repeatEvery, type Repeating } from '../repeat.js';
 import { messageOf, StartupError } from '../startup-error.js';
@@ -87,6 +87,32 @@ export class Database {
     return database;
   }
 
+  /** Looks at a Postgres server's database as it is, with no migration. */
+  static async visit<Result>(
+    url: string,
+    logger: Logger,
+    look: (database: Database) => Promise<Result>,
+  ): Promise<Result> {
+    const database = new Database({ url, logger, migrations: [], dataDir: '' }, undefined);
+    try {
+      await database.connect();
+      return await look(database);
+    } finally {
+      await database.close();
+    }
+  }
+
+  /** Refuses one from a newer release: this one would pass over what that relies on, such as a key's expiry. */
+  async appliedMigrations(): Promise<string[]> {
+    const [table] = await this.query(`SELECT WHERE to_regclass('migrations') IS NOT NULL`);
+    const rows = table ? await this.query<{ name: string }>('SELECT name FROM migrations') : [];
+    const unknown = rows.find(({ name }) => !RELEASED.some((known) => known.name === name));
+    if (!unknown) return rows.map(({ name }) => name);
+    throw new StartupError(
+      `The database has had the migration ${unknown.name}, which this release does not know. Upgrade Counterfoil, or check COUNTERFOIL_DATABASE_URL.`,
+    );
+  }
+
   async query<Row extends pg.QueryResultRow>(
     sql: Statement | string,
     values: unknown[] = [],
@@ -167,7 +193,7 @@ export class Database {
     const lockHolder = await this.connectAlone();
     try {
       await lockHolder.query(`SELECT pg_advisory_lock(hashtext('counterfoil migrations'))`);
-      await this.refuseNewerSchema();
+      await this.appliedMigrations();
       await this.dataSource.runMigrations({ transaction: 'all' });
     } catch (error) {
       if (codeOf(error) !== INSUFFICIENT_PRIVILEGE) throw error;
@@ -177,16 +203,6 @@ export class Database {
     } finally {
       lockHolder.release(true);
     }
-  }
-
-  /** An older release would pass over what a newer one relies on, such as a key's expiry. */
-  private async refuseNewerSchema(): Promise<void> {
-    const applied = await new MigrationExecutor(this.dataSource).getExecutedMigrations();
-    const unknown = applied.find(({ name }) => !RELEASED.some((known) => known.name === name));
-    if (!unknown) return;
-    throw new StartupError(
-      `The database has had the migration ${unknown.name}, which this release does not know. Upgrade Counterfoil, or check COUNTERFOIL_DATABASE_URL.`,
-    );
   }
 
   // PGlite has no autovacuum and no checkpointer: left alone, its dead rows and WAL only grow.

@@ -1,76 +1,41 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
-import type { FastifyInstance, FastifySchema } from 'fastify';
-import { z } from 'zod';
-import { problem } from '#schemas';
+import type { FastifyInstance } from 'fastify';
 import { VERSION } from '../version.js';
 import { OPEN_TO_PAGES } from './cors.js';
 import { isWrite, type EndpointSpec } from './endpoint.js';
+import { components, operationOf, pathOf } from './openapi-operation.js';
 
-function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output'): object {
-  const jsonSchema = z.toJSONSchema(schema, { io, unrepresentable: 'any' });
-  delete jsonSchema.$schema;
-  return jsonSchema;
-}
-
-function answerOf(description: string, answer: z.ZodType | string, mediaType = 'application/json') {
-  const content =
-    typeof answer === 'string'
-      ? { [answer]: { schema: { type: 'string' } } }
-      : { [mediaType]: { schema: jsonSchemaOf(answer, 'output') } };
-  return { description, content };
-}
-
-const problemAnswer = (description: string) =>
-  answerOf(description, problem, 'application/problem+json');
-
-const writeHeaders = z.object({
-  'Idempotency-Key': z
-    .string()
-    .optional()
-    .describe('The same key and body give the first answer again.'),
-});
-
-function operationOf(spec: EndpointSpec): FastifySchema {
-  const { summary, access, answer, body, query } = spec;
-  const others = Object.entries(spec.otherAnswers ?? {}).map(([status, meaning]) => [
-    status,
-    Number(status) < 400 ? answerOf(meaning, answer) : problemAnswer(meaning),
-  ]);
+function documentOf(specs: Iterable<EndpointSpec>, publicUrl: string | undefined): object {
+  const paths: Record<string, object> = {};
+  for (const spec of specs) {
+    const path = pathOf(spec);
+    paths[path] = { ...paths[path], [isWrite(spec) ? 'post' : 'get']: operationOf(spec) };
+  }
   return {
-    operationId: spec.name,
-    summary,
-    description: access === 'public' ? 'Needs no key.' : `Needs a key: ${access.join(' or ')}.`,
-    tags: [/ \/(?:v1\/)?([^/]+)/.exec(spec.route)?.[1] ?? 'other'],
-    security: access === 'public' ? [{}, { apiKey: [] }] : [{ apiKey: [] }],
-    ...(isWrite(spec) && { headers: jsonSchemaOf(writeHeaders, 'input') }),
-    ...(body && { body: jsonSchemaOf(body, 'input') }),
-    ...(query && { querystring: jsonSchemaOf(query, 'input') }),
-    response: {
-      [isWrite(spec) ? 201 : 200]: answerOf(isWrite(spec) ? 'Recorded.' : 'Found.', answer),
-      ...(Object.fromEntries(others) as object),
-      default: problemAnswer('A refusal or failure that names its cause.'),
+    openapi: '3.1.0',
+    info: {
+      title: 'Counterfoil',
+      version: VERSION,
+      description: 'Pay only for work that checked out, and prove it to a stranger offline.',
+      license: { name: 'Apache 2.0', identifier: 'Apache-2.0' },
     },
+    servers: [{ url: publicUrl ?? '/' }],
+    paths,
+    components: components(),
   };
 }
 
-/** Serves /openapi.json and /docs for every endpoint that is added afterwards. */
-export async function serveOpenApi(fastify: FastifyInstance): Promise<void> {
+/** Serves /openapi.json and /docs for every endpoint that is added afterwards. It is built on first use. */
+export async function serveOpenApi(fastify: FastifyInstance, publicUrl?: string): Promise<void> {
+  const specs = new Set<EndpointSpec>();
+  fastify.addHook('onRoute', ({ config }) => void (config?.endpoint && specs.add(config.endpoint)));
   await fastify.register(swagger, {
-    openapi: {
-      openapi: '3.1.0',
-      info: {
-        title: 'Counterfoil',
-        version: VERSION,
-        description: 'Pay only for work that checked out, and prove it to a stranger offline.',
-      },
-      components: { securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } } },
-    },
-    transform: ({ url, route }) => {
-      const spec = route.config?.endpoint;
-      return { url, schema: spec ? operationOf(spec) : { hide: true } };
-    },
+    openapi: {},
+    transformObject: () => documentOf(specs, publicUrl),
   });
   await fastify.register(swaggerUi, { routePrefix: '/docs', theme: { title: 'Counterfoil API' } });
-  fastify.get('/openapi.json', (_request, reply) => reply.headers(OPEN_TO_PAGES).send(fastify.swagger()));
+  fastify.get('/openapi.json', (_request, reply) =>
+    reply.headers(OPEN_TO_PAGES).send(fastify.swagger()),
+  );
 }

@@ -55,7 +55,7 @@ const workerOptions = {
   maxStalledCount: 100,
 };
 
-async function connectRedis(url: string, onError: (error: Error) => void): Promise<Redis> {
+export async function connectRedis(url: string, onError: (error: Error) => void): Promise<Redis> {
   const { Redis } = await import('ioredis');
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
   let cause: unknown;

@@ -27,15 +27,17 @@ function resembles(given: string, known: string): boolean {
 
 /** The variables that are set, look like ours and are not. `known` names come without the prefix. */
 export function strayAmong(env: NodeJS.ProcessEnv, known: string[]): StrayVariable[] {
+  const names = known.map((each) => PREFIX + each);
   return Object.entries(env).flatMap(([name, value]) => {
-    const [, prefix = '', rest = ''] = /^\W*([a-z]+)[^a-z]+(.+)$/is.exec(name) ?? [];
-    const given = rest.toUpperCase().replace(/\W+/g, '_');
-    const isOurs = distance(`${prefix.toUpperCase()}_`, PREFIX) <= 2;
-    const isKnown = known.includes(given) && name === PREFIX + given;
-    if (!isOurs || isKnown || !value?.trim() || NOT_SETTINGS.test(given)) return [];
+    const spelt = name.toUpperCase().replace(/^\W+/, '').replace(/\W+/g, '_');
+    const given = spelt.slice(PREFIX.length);
+    if (names.includes(name) || !value?.trim() || NOT_SETTINGS.test(given)) return [];
+    if (!spelt.startsWith(PREFIX)) {
+      const suggestion = closest(spelt, names);
+      return distance(spelt, suggestion) <= 2 ? { name, suggestion, isTypo: true } : [];
+    }
     const alike = known.filter((each) => resembles(given, each));
     const isTypo = alike.length > 0;
-    if (!isTypo && !name.startsWith(PREFIX)) return [];
     return { name, suggestion: PREFIX + closest(given, isTypo ? alike : known), isTypo };
   });
 }

@@ -1,5 +1,5 @@
 import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
-import { LessThanOrEqual } from 'typeorm';
+import { Between } from 'typeorm';
 import { LogStore, newestFirst, pageOf, Projections } from '#ledger';
 import { Database } from '#platform';
 import {
@@ -15,6 +15,7 @@ import { ServiceRow, servicesView } from './services.view.js';
 
 /** A search reads the listings themselves, since erasable text is kept in no index. */
 const MAX_SEARCHED_AT_ONCE = 5000;
+const HIGHEST_PRICE = '9'.repeat(18);
 
 export class ListServices extends Query<Page<ServiceView>> {
   constructor(readonly filter: ServicesQuery) {
@@ -45,8 +46,8 @@ export class ListServicesHandler implements IQueryHandler<ListServices> {
     return { ...page, nextCursor: page.nextCursor ?? cursor ?? null };
   }
 
-  private async read({ maxPrice, ...filter }: ServicesQuery) {
-    const price = maxPrice === undefined ? undefined : LessThanOrEqual(maxPrice);
+  private async read({ minPrice = '0', maxPrice = HIGHEST_PRICE, ...filter }: ServicesQuery) {
+    const price = Between(minPrice, maxPrice);
     const found = await this.database.dataSource.manager.find(
       ServiceRow,
       newestFirst({ ...filter, price }),

@@ -8,13 +8,13 @@ import {
   jsonObject,
   outsideFeedback,
   pageAnswer,
-  pageQuery,
+  outsideFeedbackQuery,
   readAnswer,
   type FeedbackQuery,
   type FeedbackView,
   type OutsideFeedback,
   type Page,
-  type PageQuery,
+  type OutsideFeedbackQuery,
 } from '#schemas';
 import { GetFeedback, GetFeedbackFile } from './get-feedback.js';
 import { ListFeedback, ListOutsideFeedback } from './list-feedback.js';
@@ -41,11 +41,11 @@ export class FeedbackController {
     summary: "Other people's ERC-8004 feedback about an agent, which is unbound and never counted",
     access: 'public',
     idOf: 'agent',
-    query: pageQuery,
+    query: outsideFeedbackQuery,
     answer: pageAnswer(outsideFeedback),
   })
   outside(
-    @Req() { params, query }: ApiRequest<undefined, PageQuery>,
+    @Req() { params, query }: ApiRequest<undefined, OutsideFeedbackQuery>,
   ): Promise<Page<OutsideFeedback>> {
     return this.queries.execute(new ListOutsideFeedback(params.id, query));
   }

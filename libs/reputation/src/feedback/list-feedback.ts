@@ -1,4 +1,5 @@
 import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
+import { isAddressEqual } from 'viem/utils';
 import { Agents } from '#agents';
 import type { FeedbackEntry } from '#chain';
 import { LogStore, pageOf, Projections } from '#ledger';
@@ -10,7 +11,7 @@ import {
   type FeedbackView,
   type OutsideFeedback,
   type Page,
-  type PageQuery,
+  type OutsideFeedbackQuery,
 } from '#schemas';
 import { evolve } from './domain/feedback.js';
 import { feedbackStepsView } from './feedback.view.js';
@@ -52,7 +53,7 @@ export class ListFeedbackHandler implements IQueryHandler<ListFeedback> {
 export class ListOutsideFeedback extends Query<Page<OutsideFeedback>> {
   constructor(
     readonly agentId: string,
-    readonly page: PageQuery,
+    readonly page: OutsideFeedbackQuery,
   ) {
     super();
   }
@@ -74,7 +75,9 @@ export class ListOutsideFeedbackHandler implements IQueryHandler<ListOutsideFeed
     const entries = JSON.parse(row?.entries ?? '[]') as FeedbackEntry[];
     const rest = entries
       .map((entry, index) => ({ index, entry }))
-      .slice(Number(page.cursor ?? -1) + 1);
+      .slice(Number(page.cursor ?? -1) + 1)
+      .filter(({ entry }) => (page.revoked ?? entry.revoked) === entry.revoked)
+      .filter(({ entry }) => isAddressEqual(page.client ?? entry.client, entry.client));
     return pageOf(rest, page, (rows) =>
       rows.map(({ entry }) => ({ bound: false as const, ...entry })),
     );

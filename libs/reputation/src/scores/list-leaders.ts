@@ -2,7 +2,7 @@ import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
 import { NIL } from 'uuid';
 import { LogStore } from '#ledger';
 import { Database } from '#platform';
-import { HIGHEST_SCORE } from '#repid';
+import { HIGHEST_SCORE, scoresOf } from '#repid';
 import { streamOf, type AgentEvent, type Leader, type LeaderboardQuery, type Page } from '#schemas';
 import { pageBy, repidOf, Scores, type Scored } from './scores.js';
 
@@ -20,13 +20,15 @@ export class ListLeadersHandler implements IQueryHandler<ListLeaders> {
     private readonly database: Database,
   ) {}
 
-  async execute({ page: { cursor, limit } }: ListLeaders): Promise<Page<Leader>> {
+  async execute({ page: { cursor, limit, tier } }: ListLeaders): Promise<Page<Leader>> {
     await this.scores.catchUpBriefly();
     const [score, agentId] = cursor?.split('_') ?? [HIGHEST_SCORE, NIL];
+    const [lowest, highest] = scoresOf(tier);
     const rows = await this.database.query<Scored & { id: string }>(
       `SELECT agent_id AS id, score, standing FROM standings
-       WHERE (-score, agent_id) > ($1, $2) ORDER BY -score, agent_id LIMIT $3`,
-      [-Number(score), agentId, limit + 1],
+       WHERE (-score, agent_id) > ($1, $2) AND -score BETWEEN $4 AND $5
+       ORDER BY -score, agent_id LIMIT $3`,
+      [-Number(score), agentId, limit + 1, -highest, -lowest],
     );
     const { data, nextCursor } = pageBy(rows, limit, (last) => `${last.score}_${last.id}`);
     const names = await this.namesOf(data.map(({ id }) => id));
