@@ -1,0 +1,3 @@
+export * from './note.js';
+export * from './notes.js';
+export * from './release.js';

@@ -1,0 +1,2 @@
+export * from './profile-file.js';
+export * from './profile-text.js';

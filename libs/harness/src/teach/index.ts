@@ -1,0 +1,4 @@
+export * from './grading.js';
+export * from './jobs.js';
+export * from './lessons.js';
+export * from './report.js';
