@@ -69,6 +69,10 @@ export class Bundle {
     );
   });
 
+  has(path: string): boolean {
+    return this.entries.has(path);
+  }
+
   conceptPaths(): string[] {
     return [...this.entries.keys()].filter((path) => this.isConcept(path)).sort();
   }

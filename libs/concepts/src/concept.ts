@@ -52,7 +52,12 @@ const fields = z.object({
   stale_after: word.nullish(),
   verified: listOf(z.object({}, 'must be a mapping with "by" and "at"')),
   // Only an entry that is cited matters, and one that cannot be followed then fails its claim.
-  sources: listOf(z.object({ id: word, resource: word.catch('') }).nullable().catch(null)),
+  sources: listOf(
+    z
+      .object({ id: word, resource: word.catch('') })
+      .nullable()
+      .catch(null),
+  ),
 });
 
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });

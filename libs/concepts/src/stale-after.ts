@@ -5,7 +5,9 @@ const YEAR_FIRST =
 const DAY_FIRST = /^(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]{3,9})\.?,?[ -](\d{4})$/;
 const MONTH_FIRST = /^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})$/;
 const MONTHS =
-  'january february march april may june july august september october november december'.split(' ');
+  'january february march april may june july august september october november december'.split(
+    ' ',
+  );
 
 const monthOf = (name = '') => String(MONTHS.findIndex((month) => month.startsWith(name)) + 1);
 

@@ -1,4 +1,12 @@
 import { Module } from '@nestjs/common';
+import { ChecksModule } from '#checks';
+import { CheckConceptHandler } from './check-concept.js';
+import { OkfController } from './okf.controller.js';
+import { Stamper } from './stamper.js';
 
-@Module({})
+@Module({
+  imports: [ChecksModule],
+  controllers: [OkfController],
+  providers: [Stamper, CheckConceptHandler],
+})
 export class OkfModule {}
