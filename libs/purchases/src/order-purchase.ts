@@ -23,9 +23,14 @@ import { Payments } from './x402/payments.js';
 
 export type Ordered = EventOf<'purchase.ordered'>;
 
+interface OrderRequest extends PurchaseRequest {
+  /** The id that a draft set aside for the purchase. */
+  purchaseId?: string;
+}
+
 export class OrderPurchase extends WriteCommand<
   Ordered,
-  PurchaseRequest & { payment: OfferedPayment | undefined }
+  OrderRequest & { payment: OfferedPayment | undefined }
 > {}
 
 const isRefusal = (error: unknown) => error instanceof Problem || error instanceof AlreadyReserved;
@@ -71,13 +76,13 @@ export class OrderPurchaseHandler implements ICommandHandler<OrderPurchase> {
 
   private async place(
     write: Write,
-    request: PurchaseRequest,
+    request: OrderRequest,
     payment: OfferedPayment,
     once: Reservation,
   ): Promise<Appended<Ordered>> {
     const { order, spending } = await this.quotes.orderFor(ownAgentId(write.caller), request);
     const quote = this.quotes.quoteOf(order);
-    const id = newId();
+    const id = request.purchaseId ?? newId();
     const authorization = authorizationOf(payment.transfer);
     const fault =
       mismatchOf(payment, quote) ??

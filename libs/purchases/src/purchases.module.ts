@@ -5,6 +5,7 @@ import { ContentAccess, Projections } from '#ledger';
 import { AdvancePurchases } from './advance-purchases.js';
 import { Checkout } from './checkout.js';
 import { DeliverResultHandler } from './deliver-result.js';
+import { DraftOrderHandler, GetDraftHandler } from './drafts.js';
 import { FaucetController, PayFromFaucetHandler } from './faucet.js';
 import { GetPurchaseHandler } from './get-purchase.js';
 import { ListPurchasesHandler } from './list-purchases.js';
@@ -16,6 +17,7 @@ import { Purchases } from './purchase.aggregate.js';
 import { PurchasesController } from './purchases.controller.js';
 import { PurchaseRow } from './purchases.view.js';
 import { Quotes } from './quotes.js';
+import { BrowseServicesHandler } from './services/browse-services.js';
 import { ChangeServiceHandler } from './services/change-service.js';
 import { GetServiceHandler } from './services/get-service.js';
 import { ListServicesHandler } from './services/list-services.js';
@@ -47,12 +49,15 @@ export const purchaseEntities = [ServiceRow, PurchaseRow];
     ChangeServiceHandler,
     GetServiceHandler,
     ListServicesHandler,
+    BrowseServicesHandler,
     Purchases,
     Quotes,
     Payments,
     Checkout,
     PurchaseAccess,
     AdvancePurchases,
+    DraftOrderHandler,
+    GetDraftHandler,
     OrderPurchaseHandler,
     DeliverResultHandler,
     MakeMoveHandler,
@@ -64,6 +69,7 @@ export const purchaseEntities = [ServiceRow, PurchaseRow];
     RetryWorkHandler,
     PayFromFaucetHandler,
   ],
+  exports: [Checkout],
 })
 export class PurchasesModule {
   constructor(access: ContentAccess, projections: Projections) {

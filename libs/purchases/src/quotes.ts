@@ -29,12 +29,10 @@ export class Quotes {
     private readonly minimumPrice: MinimumPrice,
   ) {}
 
-  async orderFor(
-    buyerId: string,
-    { serviceId, payload, payer: named }: PurchaseRequest,
-  ): Promise<{ order: Order; spending: Spending }> {
+  /** Refuses an order that no payment could make good. */
+  async vet(buyerId: string, { serviceId, payload }: PurchaseRequest) {
     const service = await this.queries.execute(new GetService(serviceId, 'serviceId'));
-    const { sellerId, acceptance, method, price: amount, deliverySeconds } = service;
+    const { sellerId, acceptance } = service;
     if (sellerId === buyerId)
       throw fieldProblem(422, 'own_service', 'serviceId', 'an agent cannot buy its own service');
     const { wallet: seller, provenWallet } = await this.agents.get(sellerId);
@@ -45,10 +43,20 @@ export class Quotes {
         'serviceId',
         'that service is no longer on sale',
       );
-    this.minimumPrice.check(amount, 'serviceId');
+    this.minimumPrice.check(service.price, 'serviceId');
 
     await this.vetBuyer(buyerId, service.minRepid);
     await this.vetPayload(acceptance, payload);
+    return { ...service, acceptance, seller, sellerWalletProven: seller === provenWallet };
+  }
+
+  async orderFor(
+    buyerId: string,
+    request: PurchaseRequest,
+  ): Promise<{ order: Order; spending: Spending }> {
+    const { serviceId, payload, payer: named } = request;
+    const offer = await this.vet(buyerId, request);
+    const { sellerId, seller, acceptance, method, price: amount, deliverySeconds } = offer;
     const { wallet, caps, vouched } = await this.agents.get(buyerId);
     const payer = named ? checkedWallet(named, 'payer') : wallet;
     if (!payer)
@@ -67,7 +75,7 @@ export class Quotes {
       method,
       deliverySeconds,
       reviewSeconds: reviewSecondsOf(acceptance),
-      sellerWalletProven: seller === provenWallet,
+      sellerWalletProven: offer.sellerWalletProven,
     };
     return {
       order: { buyerId, sellerId, amount, ...deal, ...place, payload, acceptance },

@@ -49,10 +49,17 @@ export class Payments {
       for (const limit of vouched ? [buyerId] : [buyerId, 'gas budget'])
         await db.query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [limit]);
       await this.checkLimits(db, spending);
-      await db.query(
-        'INSERT INTO payments (purchase_id, buyer_id, amount, gas, signed) VALUES ($1, $2, $3, $4, $5)',
+      const kept = await db.query<unknown[]>(
+        `INSERT INTO payments (purchase_id, buyer_id, amount, gas, signed) VALUES ($1, $2, $3, $4, $5)
+         ON CONFLICT DO NOTHING RETURNING 1`,
         [purchaseId, buyerId, amount, vouched ? 0 : PURCHASE_GAS, transfer],
       );
+      if (kept.length === 0)
+        throw new Problem(
+          409,
+          'already_paying',
+          'A payment for this order has been taken already.',
+        );
     });
   }
 
