@@ -7,6 +7,7 @@ import { Eraser } from './eraser.js';
 import { ExportRecordsHandler } from './export-records.js';
 import { GetAnchoredReceiptHandler } from './get-anchored-receipt.js';
 import { ResumeLogHandler, RotateKeyHandler } from './key-changes.js';
+import { RehashLogHandler } from './rehash-log.js';
 
 /** Looking after the log as a whole: its keys, anchors, erasures, exports and views. */
 @Module({
@@ -20,6 +21,7 @@ import { ResumeLogHandler, RotateKeyHandler } from './key-changes.js';
     ExportRecordsHandler,
     RotateKeyHandler,
     ResumeLogHandler,
+    RehashLogHandler,
   ],
 })
 export class CustodyModule {}
