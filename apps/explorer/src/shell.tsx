@@ -6,9 +6,10 @@ import { useRead, useWrite } from './api/queries.js';
 import { forgetAnswers, signOut, useSession } from './api/session.js';
 import logo from './logo.svg';
 import { SearchBox } from './pages/search.js';
+import { ActionHost } from './ui/action.js';
 import { humanize } from './ui/format.js';
 import { Failure, SignInLink } from './ui/states.js';
-import { Toaster } from './ui/toast.js';
+
 import { Badge } from './ui/values.js';
 
 const SECTIONS = [
@@ -78,7 +79,7 @@ export function Shell() {
     tab?.parentElement?.scrollTo({ left: tab.offsetLeft - innerWidth / 3 });
   }, [pathname]);
   return (
-    <>
+    <ActionHost>
       <header className="masthead">
         <button className="skip" onClick={() => main.current?.focus()}>
           Skip to the content
@@ -104,8 +105,7 @@ export function Shell() {
         Counterfoil: pay only for work that checked out. <a href={urlOf('/docs')}>API reference</a>{' '}
         · <a href={urlOf('/log/checkpoint')}>Signed checkpoint</a>
       </footer>
-      <Toaster />
       <ScrollRestoration />
-    </>
+    </ActionHost>
   );
 }

@@ -47,8 +47,8 @@ const STANCES: Record<string, [Tone, string]> = {
   mixed: ['warn', 'Mixed'],
 };
 
-function Lane({ lane, status, stance = '', detail, challenge, ...found }: LaneFindings) {
-  const [tone, leaning] = (status === 'used' && STANCES[stance]) || [];
+function Lane({ lane, status, stance, detail, challenge, ...found }: LaneFindings) {
+  const [tone, leaning] = (status === 'used' && stance && STANCES[stance]) || [];
   return (
     <li>
       <div className="claim">

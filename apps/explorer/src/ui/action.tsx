@@ -1,10 +1,9 @@
-import { useId, useState, type ReactNode } from 'react';
-import { createPortal } from 'react-dom';
+import { createContext, use, useId, useRef, useState, type ReactNode } from 'react';
 import { useWrite } from '../api/queries.js';
 import { useSession } from '../api/session.js';
 import { submitting, type Values } from './forms.js';
+import { Icon } from './icon.js';
 import { Failure } from './states.js';
-import { toast } from './toast.js';
 
 interface ActionProps<Result> {
   label: string;
@@ -19,29 +18,79 @@ interface ActionProps<Result> {
   ownerId?: string | null;
 }
 
+const ANNOUNCED_MS = 5000;
+
+interface Host {
+  show(dialog: ReactNode): void;
+  announce(line: string): void;
+}
+
+const HostContext = createContext<Host | null>(null);
+const useHost = () => use(HostContext) as Host;
+
+/**
+ * Dialogs live here and not beside their buttons. A write often removes or changes the row that it
+ * came from, which must not take a new key off the screen, or turn an open dialog into its opposite.
+ */
+export function ActionHost({ children }: { children: ReactNode }) {
+  const [dialog, setDialog] = useState<ReactNode>();
+  const [line, setLine] = useState<string>();
+  const [host] = useState((): Host => {
+    let timer: number | undefined;
+    return {
+      show: setDialog,
+      announce(next) {
+        setLine(next);
+        clearTimeout(timer);
+        timer = window.setTimeout(() => setLine(undefined), ANNOUNCED_MS);
+      },
+    };
+  });
+  return (
+    <HostContext value={host}>
+      {children}
+      {dialog}
+      <div className="toaster" role="status">
+        {line && (
+          <p>
+            <Icon name="check" /> {line}
+          </p>
+        )}
+      </div>
+    </HostContext>
+  );
+}
+
 const showModal = (dialog: HTMLDialogElement | null) => dialog?.showModal();
 
-function ActionDialog<Result>(props: ActionProps<Result> & { onClose: () => void }) {
-  const { label, title, children, run, done, danger, onClose } = props;
+function ActionDialog<Result>({ label, title, children, run, done, danger }: ActionProps<Result>) {
+  const host = useHost();
   const titleId = useId();
-  const close = () => document.getElementById(titleId)?.closest('dialog')?.close();
+  const form = useRef<HTMLFormElement>(null);
+  const close = () => form.current?.closest('dialog')?.close();
   const write = useWrite(async (values: Values) => {
     const result = await run(values);
     if (typeof done === 'string') {
       close();
-      toast(done);
+      host.announce(done);
     }
     return result;
   });
   const isShowing = write.isSuccess && typeof done !== 'string';
-  return createPortal(
-    <dialog ref={showModal} aria-labelledby={titleId} onClose={onClose}>
-      <form className="stack" onSubmit={submitting(write.mutate)}>
+  return (
+    <dialog
+      ref={showModal}
+      aria-labelledby={titleId}
+      // A write that was sent cannot be called back, and its answer must be seen.
+      onCancel={(event) => write.isPending && event.preventDefault()}
+      onClose={() => host.show(undefined)}
+    >
+      <form ref={form} className="stack" onSubmit={submitting(write.mutate)}>
         <h2 id={titleId}>{title}</h2>
         {isShowing ? done(write.data) : children}
         {write.error && <Failure error={write.error} />}
         <div className="row end">
-          <button type="button" onClick={close}>
+          <button type="button" onClick={close} disabled={write.isPending}>
             {isShowing ? 'Done' : 'Cancel'}
           </button>
           {!isShowing && (
@@ -51,22 +100,21 @@ function ActionDialog<Result>(props: ActionProps<Result> & { onClose: () => void
           )}
         </div>
       </form>
-    </dialog>,
-    document.body,
+    </dialog>
   );
 }
 
 /** A write, behind a dialog that says what it will do. Only those who may make it see it. */
 export function Action<Result>(props: ActionProps<Result>) {
-  const [isOpen, setOpen] = useState(false);
+  const host = useHost();
   const { role, agentId } = useSession().data ?? {};
   if (role !== 'admin' && (role !== 'agent' || agentId !== props.ownerId)) return null;
   return (
-    <>
-      <button type="button" onClick={() => setOpen(true)}>
-        {props.label}
-      </button>
-      {isOpen && <ActionDialog {...props} onClose={() => setOpen(false)} />}
-    </>
+    <button
+      type="button"
+      onClick={() => host.show(<ActionDialog key={Math.random()} {...props} />)}
+    >
+      {props.label}
+    </button>
   );
 }
