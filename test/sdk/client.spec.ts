@@ -4,11 +4,15 @@ import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { Counterfoil, waitUntil } from '#sdk';
+import { CLAIM, PAGES, useProviders } from '../checks/support/providers.js';
 import { ADMIN_KEY, useServer } from '../support/deployment.js';
 import { collect, gather, PAYLOAD, SUM, type Parties } from './support/parties.js';
-import { useProxy } from './support/proxy.js';
+import { editing, useProxy } from './support/proxy.js';
 
-const shared = useServer({ ALLOW_PRIVATE_URLS: 'true' });
+const providers = useProviders();
+const settings = { ALLOW_PRIVATE_URLS: 'true' };
+beforeAll(() => void Object.assign(settings, providers.settings));
+const shared = useServer(settings);
 const proxy = useProxy(() => shared.server.url);
 let world: Parties;
 
@@ -180,6 +184,57 @@ describe('the client', () => {
     expect(await admin.eventTypes()).toContainEqual(
       expect.objectContaining({ type: 'check.recorded' }),
     );
+  });
+
+  it('waits for a queued check, and believes no verdict that is not yet recorded', async () => {
+    const agent = await world.register();
+    const claim = { method: 'evidence', text: CLAIM } as const;
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    providers.mishap = async () => (await released, false);
+    const { data } = await agent.runCheck(claim);
+    expect([data.verdict, (await agent.check(data.id)).verdict]).toEqual([null, null]);
+
+    const deceived = agent.through(proxy.url);
+    proxy.conduct = editing(/checks/, (json) => (json.data.verdict = 'SUPPORTED'));
+    await expect(deceived.runCheck(claim)).rejects.toMatchObject({ name: 'VerificationError' });
+    await expect(deceived.check(data.id)).rejects.toMatchObject({ status: 404 });
+    proxy.conduct = editing(/checks/, (json) => (json.data.truth = { score: 100 }));
+    await expect(deceived.check(data.id)).rejects.toMatchObject({ name: 'VerificationError' });
+
+    release();
+    const { verdict, truth } = await agent.waitForCheck(data.id);
+    expect([verdict, truth.lanes.length > 0]).toEqual(['SUPPORTED', true]);
+    expect((await world.stranger.check(data.id)).truth.score).toBe(truth.score);
+    expect((await agent.runCheck(claim, { wait: 60 })).data.verdict).toBe('SUPPORTED');
+  });
+
+  it('asks models, compares and tracks claims, and keeps documents', async () => {
+    const { admin } = world;
+    const agent = await world.register();
+    const source = { text: PAGES[0].text };
+    expect(
+      (await agent.runCheck({ method: 'quorum', text: CLAIM })).data.quorum.votes,
+    ).toHaveLength(2);
+    expect(
+      (await agent.runCheck({ method: 'citation', text: CLAIM, source })).data.citation.finding,
+    ).toBe('supports');
+    const claims = { first: CLAIM, second: CLAIM.replace('1932', 'March 1932') };
+    const { data } = await agent.compareClaims(claims, { wait: 60 });
+    expect((await agent.comparison(data.id)).outcome).toEqual({ ...data.outcome });
+    proxy.conduct = ({ body }, forward) => forward({ body: body.replace('March', 'May') });
+    await expect(agent.through(proxy.url).compareClaims(claims)).rejects.toMatchObject({
+      part: 'request',
+    });
+
+    const { id } = (await agent.trackClaim({ text: CLAIM })).data;
+    expect((await agent.untrackClaim(id)).data.status).toBe('stopped');
+    expect((await agent.trackedClaim(id)).text).toBe(CLAIM);
+    expect((await agent.modelBudget()).caller.used).toBeGreaterThan(0);
+    const document = await admin.addDocument(PAGES[0]);
+    await admin.grantDocuments(agent.id, { granted: true });
+    await admin.removeDocument(document.data.id);
+    expect(await collect(admin.documents())).toEqual([]);
   });
 
   it('manages a webhook, and verifies what it is sent', async () => {

@@ -1,6 +1,6 @@
-import type { Address, Hex } from 'viem';
 import { canonicalJson, sha256Hex } from '#proof';
 import type { ServiceAcceptance } from '#schemas';
+import type { Address, Hex } from './hex.js';
 
 export interface EscrowTerms {
   payer: Address;

@@ -1,4 +1,4 @@
-import type { Address, Hex } from 'viem';
+import type { Address, Hex } from './hex.js';
 
 /** Base Sepolia's id and token. The local chain shares them, so stock clients work on both. */
 export const CHAIN_ID = 84532;

@@ -1,4 +1,3 @@
-import type { Address } from 'viem';
 import {
   concat,
   encodeAbiParameters,
@@ -7,6 +6,7 @@ import {
   keccak256,
   parseAbiParameters,
 } from 'viem/utils';
+import type { Address } from './hex.js';
 import type { EscrowTerms } from './terms.js';
 
 const TERMS = parseAbiParameters('address, address, bytes32, uint32');

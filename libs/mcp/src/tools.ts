@@ -15,6 +15,9 @@ export interface Tool<Input = never> {
 const tool = <Input extends z.ZodType>(spec: Tool<z.output<Input>> & { input: Input }): Tool =>
   spec;
 
+/** For a verdict that is pending. The stock client gives up on a call after a minute. */
+const WAIT_SECONDS = 45;
+
 const page = {
   limit: z.int().min(1).max(50).default(20),
   cursor: z.string().max(100).optional().describe('The nextCursor of the page before.'),
@@ -59,11 +62,12 @@ export const TOOLS: Tool[] = [
     records: true,
     description:
       'Check a claim and record the verdict for good, with a receipt. Only SUPPORTED is a pass: ' +
-      'NOT_CHECKED means that nothing was established. The verdict is public, and the text is not.',
+      'NOT_CHECKED means that nothing was established. The verdict is public, and the text is not. ' +
+      'A null verdict is still running: ask get_check.',
     // Wrapped, since some models refuse a tool whose schema is a union at the top.
     input: z.strictObject({ check: api.checkRequest }),
     async run(ledger, { check }, call) {
-      const { data, receipt } = await ledger.runCheck(check, call);
+      const { data, receipt } = await ledger.runCheck(check, { ...call, wait: WAIT_SECONDS });
       return { receipt: bare(receipt), ...data };
     },
   }),
@@ -73,7 +77,7 @@ export const TOOLS: Tool[] = [
     description:
       "A check's verdict, verified against its receipt, and its claims if you may read them.",
     input: byId,
-    run: (ledger, { id }, call) => ledger.check(id, call),
+    run: (ledger, { id }, call) => ledger.check(id, { ...call, wait: WAIT_SECONDS }),
   }),
   tool({
     name: 'list_checks',

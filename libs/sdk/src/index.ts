@@ -1,4 +1,5 @@
 export type * from '#schemas';
+export type { CheckOptions } from './checks.js';
 export { Counterfoil } from './counterfoil.js';
 export * from './errors.js';
 export type { EventFilter, EventOptions } from './events.js';

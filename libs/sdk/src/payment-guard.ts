@@ -1,8 +1,7 @@
-import type { Address, Hex } from 'viem';
+import { z } from 'zod';
 import type * as Deal from '#deal';
 import { toBase64, toHex } from '#proof';
 import { escrowPlace, type EscrowPlace, type ServiceAcceptance } from '#schemas';
-import { z } from 'zod';
 import { PaymentRefusedError, type PaymentRefusal } from './errors.js';
 import { isSameFact } from './verifier.js';
 
@@ -28,8 +27,8 @@ export interface PaymentIntent extends EscrowPlace {
 
 /** A viem account is one. */
 export interface Wallet {
-  address: Address;
-  signTypedData(typedData: ReturnType<typeof Deal.transferTypedData>): Promise<Hex>;
+  address: Deal.Address;
+  signTypedData(typedData: ReturnType<typeof Deal.transferTypedData>): Promise<Deal.Hex>;
 }
 
 export interface Payment {

@@ -6,7 +6,7 @@ import {
   type RecordedBatch,
 } from '#schemas';
 import { asRead, type Session } from './session.js';
-import { objectIn, type CallOptions } from './transport.js';
+import type { CallOptions } from './transport.js';
 import { demand, type Expected } from './verifier.js';
 
 export function expectRating({ comment, purchaseId, ...facts }: RatingRequest): Expected {
@@ -20,22 +20,17 @@ export async function rateInBatch(
   options: CallOptions,
 ): Promise<RecordedBatch & { receipts: Receipt[] }> {
   const { http } = session;
-  const { signal } = options;
-  await session.pins(signal);
+  await session.pins(options.signal);
   const batch = await http.json<RecordedBatch>('/v1/reputation-events/batch', { ...options, body });
   const { events } = asRead(ratingBatchRequest, body);
   const start = batch.data[0]?.index;
   demand(start !== undefined && batch.data.length === events.length, 'answer', 'it omits ratings');
   await session.openCheckpoint(batch.checkpoint);
 
-  const query = { start, end: start + events.length };
-  const lines = (await http.text('/v1/export', { query, signal })).split('\n');
+  const exported = await session.receiptsFrom(start, events.length, options);
   const receipts: Receipt[] = [];
   for (const [i, event] of events.entries()) {
-    const { id, index, receipt } = await session.openOwn(
-      objectIn(lines[i] ?? ''),
-      expectRating(event),
-    );
+    const { id, index, receipt } = await session.openOwn(exported[i], expectRating(event));
     const stated = batch.data[i];
     const isStated = stated?.id === id && stated.index === index && index === start + i;
     demand(isStated, 'answer', `rating ${i} is not where it is said to be`);

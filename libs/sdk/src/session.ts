@@ -4,6 +4,7 @@ import type { LogInfo, Written } from '#schemas';
 import { InputError, VerificationError } from './errors.js';
 import {
   jsonOf,
+  objectIn,
   path,
   Transport,
   underOneKey,
@@ -96,6 +97,12 @@ export class Session {
     return this.open(receipt, reference);
   }
 
+  /** The receipts of neighbouring records, unopened, in one request. */
+  async receiptsFrom(start: number, count: number, { signal }: CallOptions): Promise<unknown[]> {
+    const query = { start, end: start + count };
+    return (await this.http.text('/v1/export', { query, signal })).split('\n', count).map(objectIn);
+  }
+
   /** A checkpoint comes without its handovers, so they are asked for if the pinned key did not sign it. */
   async openCheckpoint(note: string): Promise<Checkpoint> {
     const { key } = (await this.pins()).verifier;
@@ -111,7 +118,7 @@ export class Session {
   async openOwn(receipt: unknown, expected: Expected): Promise<Proven> {
     const record = await this.open(receipt);
     demandMatch(record, expected);
-    const isOwn = !this.agentId || expected.mayBeEarlier || isSameFact(record.actor, this.agentId);
+    const isOwn = !this.agentId || expected.byAnyone || isSameFact(record.actor, this.agentId);
     demand(isOwn, 'request', `it is a write by ${record.actor}`);
     return record;
   }
@@ -135,8 +142,8 @@ export class Session {
   }
 
   write<Data, Sent>(write: Write<Sent>): Promise<Written<Data>> {
-    return this.append<Data, Sent>(write, (data, record, { mayBeEarlier }) => {
-      demandAgreement(data, mayBeEarlier ? {} : statedBy(record));
+    return this.append<Data, Sent>(write, (data, record, { byAnyone }) => {
+      demandAgreement(data, byAnyone ? {} : statedBy(record));
       const { id = record.id } = data as { id?: string };
       const isAboutIt = id === record.id || write.route.toLowerCase().split('/').includes(id);
       demand(isAboutIt, 'answer', 'its id is not the one in the log');

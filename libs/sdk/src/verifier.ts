@@ -27,8 +27,8 @@ export interface Expected {
   facts?: Fields;
   /** Each member as it was sent. One that was left out is `undefined`, and must be absent. */
   content?: Fields;
-  /** A write that changes nothing is answered with an earlier record, which may be someone else's. */
-  mayBeEarlier?: true;
+  /** The record may be someone else's, as when a write changes nothing and gets an earlier one. */
+  byAnyone?: true;
 }
 
 export function demand(holds: unknown, part: string, reason: string): asserts holds {

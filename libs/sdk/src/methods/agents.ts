@@ -80,7 +80,7 @@ export abstract class AgentMethods extends LogMethods {
       ({ wallet }) => ({
         type: 'wallet.proven',
         facts: { agentId, wallet },
-        mayBeEarlier: true,
+        byAnyone: true,
       }),
     );
   }
@@ -100,7 +100,7 @@ export abstract class AgentMethods extends LogMethods {
     return this.act(path`/v1/agents/${agentId}/identity`, options, {
       type: ['identity.requested', 'identity.minted'],
       facts: { agentId },
-      mayBeEarlier: true,
+      byAnyone: true,
     });
   }
 
@@ -117,7 +117,7 @@ export abstract class AgentMethods extends LogMethods {
       ({ tokenId }) => ({
         type: 'identity.linked',
         facts: { agentId, tokenId },
-        mayBeEarlier: true,
+        byAnyone: true,
       }),
     );
   }

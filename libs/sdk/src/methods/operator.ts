@@ -47,6 +47,47 @@ export abstract class OperatorMethods extends WebhookMethods {
     });
   }
 
+  addDocument(body: api.AddDocumentRequest, options?: CallOptions): Written<api.DocumentView> {
+    return this.write(
+      '/v1/documents',
+      api.addDocumentRequest,
+      body,
+      options,
+      ({ title, text, url }) => ({
+        type: 'document.added',
+        content: { title, text, url },
+      }),
+    );
+  }
+
+  removeDocument(documentId: string, options?: CallOptions): Written<{ id: string }> {
+    return this.act(path`/v1/documents/${documentId}/remove`, options, {
+      type: 'document.removed',
+      facts: { documentId },
+    });
+  }
+
+  documents(filter?: Filter<api.PageQuery>, options?: CallOptions): List<api.DocumentView> {
+    return this.http.list('/v1/documents', filter, options);
+  }
+
+  grantDocuments(
+    agentId: string,
+    body: api.DocumentsGrant,
+    options?: CallOptions,
+  ): Written<api.DocumentsGrant> {
+    return this.write(
+      path`/v1/agents/${agentId}/documents`,
+      api.documentsGrant,
+      body,
+      options,
+      ({ granted }) => ({
+        type: 'documents.granted',
+        facts: { agentId, granted },
+      }),
+    );
+  }
+
   grantRepositories(
     agentId: string,
     body: api.RepositoryGrant,

@@ -66,7 +66,7 @@ export abstract class WebhookMethods extends MarketMethods {
   pauseWebhook(webhookId: string, options?: CallOptions): Written<api.Webhook> {
     return this.act(path`/v1/webhooks/${webhookId}/pause`, options, {
       type: 'webhook.paused',
-      mayBeEarlier: true,
+      byAnyone: true,
       facts: { webhookId },
     });
   }
