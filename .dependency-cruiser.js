@@ -35,7 +35,12 @@ const rules = [
     from: { path: '^((?:apps|libs)/[^/]+)/' },
     to: {
       path: '^libs/',
-      pathNot: ['^$1/', '/src/index\\.ts$', '^libs/harness/src/[^/]+/index\\.ts$'],
+      pathNot: [
+        '^$1/',
+        '/src/index\\.ts$',
+        '^libs/harness/src/[^/]+/index\\.ts$',
+        '^libs/proof/src/(note|handover)\\.ts$',
+      ],
     },
   },
   {

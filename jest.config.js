@@ -23,6 +23,7 @@ export default {
     '^#primitives$': '<rootDir>/libs/proof/src/primitives.node.ts',
     '^#migrations$': '<rootDir>/migrations/index.ts',
     '^#harness/(\\w+)$': '<rootDir>/libs/harness/src/$1/index.ts',
+    '^#proof/(\\w+)$': '<rootDir>/libs/proof/src/$1.ts',
     [`^#(${libraries})$`]: '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

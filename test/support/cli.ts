@@ -1,8 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { resolve } from 'node:path';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 
 const BIN = resolve(__dirname, '../../dist/apps/cli/src/main.js');
+
+/** No test may open the real store in the home folder. */
+const HOME = join(tmpdir(), `counterfoil-home-${process.pid}`);
 
 export type Settings = Record<string, string | undefined>;
 
@@ -11,7 +15,10 @@ export function spawnCli(args: string[], settings: Settings = {}) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !name.startsWith('COUNTERFOIL_'),
   );
-  const given = Object.entries(settings).map(([name, value]) => [`COUNTERFOIL_${name}`, value]);
+  const given = Object.entries({ HOME, ...settings }).map(([name, value]) => [
+    `COUNTERFOIL_${name}`,
+    value,
+  ]);
   const child = spawn(process.execPath, [BIN, ...args], {
     env: Object.fromEntries([...inherited, ...given]),
   });
