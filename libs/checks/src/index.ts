@@ -5,3 +5,4 @@ export { DailyCaps, OverallCapReached } from './daily-caps.js';
 export { checkRecordOf, viewOf } from './domain/check.js';
 export { GetQuorumHealth } from './quorum/get-quorum-health.js';
 export { ListModelCards } from './quorum/list-model-cards.js';
+export { GetCheck } from './get-check.js';

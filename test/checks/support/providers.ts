@@ -104,6 +104,7 @@ const searches: Record<string, [path: RegExp, answer: (pages: Page[]) => object]
     (pages) =>
       pages.length > 0
         ? {
+            search_metadata: { status: 'Success' },
             organic_results: pages.map(({ url, title, text }) => ({
               link: url,
               title,
@@ -134,11 +135,11 @@ const searches: Record<string, [path: RegExp, answer: (pages: Page[]) => object]
       events:
         pages.length === 0
           ? undefined
-          : pages.map(({ text }, at) => ({
+          : pages.map(({ title }, at) => ({
               slug: `event-${at}`,
               markets: [
                 {
-                  question: firstSentence(text),
+                  question: `Will "${title}" come to pass?`,
                   outcomes: '["Yes", "No"]',
                   outcomePrices: '["0.99", "0.01"]',
                   volume24hr: 5000,

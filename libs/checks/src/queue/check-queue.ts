@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
 import {
@@ -9,7 +10,15 @@ import {
   type Duty,
   type Projection,
 } from '#ledger';
-import { CONFIG, Database, LOGGER, Problem, STOPPING, type Config } from '#platform';
+import {
+  CONFIG,
+  Database,
+  isDatabaseOutage,
+  LOGGER,
+  Problem,
+  STOPPING,
+  type Config,
+} from '#platform';
 import type { EvidenceCheck, QueuedCheckEvent } from '#schemas';
 import { missingFor, type Remember } from '#verifiers';
 import { Checker, unrun } from '../checker.js';
@@ -95,7 +104,7 @@ export class CheckQueue implements Duty {
     const contentOf = ['check.requested', 'check.progressed'];
     const { state } = await this.streams.load(checkAggregate, id, { contentOf });
     const { request, steps, finished } = state;
-    if (!request || finished) return;
+    if (!request || finished || this.stopping.aborted) return;
     const input = request.content?.value.input ?? { method: 'evidence', text: '' };
 
     const remember: Remember = async (step, run, statusOf) => {
@@ -110,15 +119,27 @@ export class CheckQueue implements Duty {
     const maySearch = () => this.documents.maySearch(request.actor, request.facts.agentId);
     const searchDocuments = async (claim: string, entities: string[]) =>
       (await maySearch()) ? this.documents.search(claim, entities) : [];
-    const admitted = () => Promise.resolve();
+    // It was counted when it was requested.
+    const admit = () => Promise.resolve();
 
+    // A signal of its own, since each request leaves a listener on the one that it is given.
+    const job = new AbortController();
+    const stop = () => job.abort();
+    setMaxListeners(0, job.signal);
+    this.stopping.addEventListener('abort', stop);
     const checked = await this.checker
-      .run({ input }, {}, { admit: admitted, remember, searchDocuments, signal: this.stopping })
+      .run({ input }, {}, { admit, remember, searchDocuments, signal: job.signal })
+      .then((result) => (job.signal.aborted ? null : result))
       .catch((err: unknown) => {
-        if (this.stopping.aborted) return null;
+        if (job.signal.aborted) return null;
+        if (err instanceof Problem || isDatabaseOutage(err)) throw err;
         // Tried again without end, it would pay for the same step each time.
         this.logger.error({ err, checkId: id }, 'a check could not be run');
         return unrun({ input });
+      })
+      .finally(() => {
+        stop();
+        this.stopping.removeEventListener('abort', stop);
       });
     if (checked)
       await this.streams.decide(SYSTEM, checkAggregate, id, (now) => decideVerdict(now, checked));

@@ -1,5 +1,6 @@
 import type { CitationCheck } from '#schemas';
-import { redact, screenForInstructions } from '#screen';
+import { redact } from '#screen';
+import { instructs, scrub, union } from '../models/outgoing.js';
 import { extract } from '../quote/source.js';
 import { piecesOf } from '../text/pieces.js';
 import { mostRelevant } from '../text/words.js';
@@ -20,15 +21,17 @@ export async function excerptSource({ text, source }: CitationCheck): Promise<So
   );
   if (!/\S/.test(scrubbed.text)) return { unreadable: 'The source holds no text' };
   const pieces = piecesOf(scrubbed.text);
-  const kept = mostRelevant(pieces, text, MAX_PIECES).filter(
-    (at) => screenForInstructions(pieces[at] ?? '').length === 0,
-  );
+  const kept = mostRelevant(pieces, text, MAX_PIECES).filter((at) => !instructs(pieces[at] ?? ''));
   if (kept.length === 0) return { unreadable: 'The source addresses instructions to a model' };
   const gapBefore = (at: number, place: number) =>
     at === (kept[place - 1] ?? -1) + 1 ? '' : '\n[…]\n';
+  // Again, for what invisible characters had disguised. On the whole source this would be slow.
+  const excerpt = scrub(
+    kept.map((at, place) => gapBefore(at, place) + (pieces[at] ?? '')).join(''),
+  );
   return {
-    text: kept.map((at, place) => gapBefore(at, place) + (pieces[at] ?? '')).join(''),
+    text: excerpt.text,
     shown: kept.length === pieces.length ? 'all' : 'part',
-    scrubbed: scrubbed.kinds,
+    scrubbed: union(scrubbed.kinds, excerpt.kinds),
   };
 }

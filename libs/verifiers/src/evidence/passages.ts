@@ -1,7 +1,6 @@
 import type { LaneTranscript, Passage } from '#schemas';
-import { screenForInstructions } from '#screen';
 import { countOf } from '../models/faults.js';
-import { scrub, union } from '../models/outgoing.js';
+import { instructs, scrub, union } from '../models/outgoing.js';
 import { excerpt } from '../result.js';
 import { piecesOf } from '../text/pieces.js';
 import { mostRelevant } from '../text/words.js';
@@ -38,7 +37,6 @@ export function prepare(
     kinds.push(scrubbed.kinds);
     return scrubbed.text.trim();
   };
-  const instructs = (text: string) => screenForInstructions(text).length > 0;
 
   const passages: Passage[] = [];
   let screened = 0;

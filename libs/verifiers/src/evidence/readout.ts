@@ -27,8 +27,10 @@ export function readoutOf(truth: Omit<TruthFindings, 'readout'>, settleable: boo
     const { length } = subClaims.filter((subClaim) => subClaim.rating === rating);
     return length > 0 ? [`${length} of ${subClaims.length} ${rating}`] : [];
   });
+  const basis =
+    independentSources > 0 ? `, on ${counted(independentSources, 'independent source')}` : '';
   return [
-    `${label.replace('_', ' ')}: score ${score}, confidence ${confidence}, on ${counted(independentSources, 'independent source')}.`,
+    `${label.replace('_', ' ')}: score ${score}, confidence ${confidence}${basis}.`,
     `Lanes: ${findings.join('; ')}.`,
     ...(parts.length > 0 ? [`Sub-claims: ${parts.join(', ')}.`] : []),
     ...(settleable

@@ -58,6 +58,27 @@ function challenged({ lane, strength, broken }: Ruling): number {
   return lane === 'market' ? Math.min(left, MAX_MARKET_STRENGTH) : left;
 }
 
+const weightOf = ({ lane, strength }: Ruling) => WEIGHTS[lane] * strength;
+
+/**
+ * The heaviest lanes that can each be given a source to itself. Lanes that agree weigh only as much
+ * as these, so finding one source three times is worth finding it once, and never less.
+ */
+function withOwnSource(rulings: Ruling[]): Ruling[] {
+  const owners = new Map<number, Ruling>();
+  const take = (ruling: Ruling, tried: Set<number>): boolean =>
+    ruling.sources.some((source) => {
+      if (tried.has(source)) return false;
+      const owner = owners.get(source);
+      const isFreed = !owner || take(owner, tried.add(source));
+      if (isFreed) owners.set(source, ruling);
+      return isFreed;
+    });
+  return rulings
+    .toSorted((a, b) => weightOf(b) - weightOf(a))
+    .filter((ruling) => take(ruling, new Set()));
+}
+
 function usable(rulings: Ruling[]): Ruling[] {
   const strong = rulings
     .map((ruling) => ({ ...ruling, p: clamp(ruling.p, 0, 1), strength: challenged(ruling) }))
@@ -65,17 +86,14 @@ function usable(rulings: Ruling[]): Ruling[] {
       ({ stance, strength, sources }) =>
         stance !== 'insufficient' && strength > MIN_STRENGTH && sources.length > 0,
     );
-  // Lanes that rest on one source share it, so finding it three times is worth finding it once.
   return strong.map((ruling) => {
-    const sharers = (source: number) =>
-      strong.filter(({ stance, sources }) => stance === ruling.stance && sources.includes(source));
-    const share = sum([...new Set(ruling.sources)].map((source) => 1 / sharers(source).length));
-    return { ...ruling, strength: ruling.strength * Math.min(1, share) };
+    const allies = strong.filter(({ stance }) => stance === ruling.stance);
+    const share = sum(withOwnSource(allies).map(weightOf)) / sum(allies.map(weightOf));
+    return { ...ruling, strength: ruling.strength * share };
   });
 }
 
 function aggregate(used: Ruling[], { lanesStarted, subClaims }: Case) {
-  const weightOf = ({ lane, strength }: Ruling) => WEIGHTS[lane] * strength;
   const weight = sum(used.map(weightOf));
   const each = used.map((ruling) => ruling.p);
   const spread = exact(Math.max(...each) - Math.min(...each));
@@ -102,38 +120,37 @@ function labelOf(p: number, spread: number, settleable: boolean): TruthLabel {
   return p > 0.2 ? 'LIKELY_FALSE' : 'REFUTED';
 }
 
+const percent = (value: number) => Math.round(exact(100 * value));
+
 export function scoreOf(given: Case): Scored {
   const { settleable, ceiling, incomplete } = given;
   const used = usable(given.rulings);
   const strengths = new Map(used.map(({ lane, strength }) => [lane, exact(strength)]));
-  if (used.length === 0) {
-    const label = settleable ? 'INSUFFICIENT_EVIDENCE' : 'NOT_VERIFIABLE';
-    return {
-      verdict: 'NOT_CHECKED',
-      label,
-      score: 50,
-      confidence: 10,
-      independentSources: 0,
-      strengths,
-    };
-  }
+  const unsettled = (p: number, confidence: number): Scored => ({
+    verdict: 'NOT_CHECKED',
+    label: settleable ? 'INSUFFICIENT_EVIDENCE' : 'NOT_VERIFIABLE',
+    score: percent(Math.min(p, 0.5)),
+    confidence: percent(Math.min(confidence, 0.1)),
+    independentSources: 0,
+    strengths,
+  });
+  if (used.length === 0) return unsettled(0.5, 0.1);
 
   const { p, spread, confidence: earned } = aggregate(used, given);
-  const label = labelOf(p, spread, settleable);
   const confidence = exact(
     Math.min(earned, settleable ? 1 : 0.45, Math.max(ceiling, MIN_CONFIDENCE)),
   );
+  // What failed might have been the one to disagree, so the rest may not lean true without it.
+  if (incomplete) return unsettled(p, confidence);
+
+  const label = labelOf(p, spread, settleable);
   const side = p > 0.5 ? 'support' : 'refute';
   const witnesses = used.filter(({ lane, stance }) => stance === side && lane !== 'market');
   const independentSources = new Set(witnesses.flatMap(({ sources }) => sources)).size;
-
-  // A lane that failed might have been the one to disagree.
-  const isFirm =
-    !incomplete && confidence >= VERDICT_CONFIDENCE && independentSources >= VERDICT_SOURCES;
+  const isFirm = confidence >= VERDICT_CONFIDENCE && independentSources >= VERDICT_SOURCES;
   let verdict: Verdict = 'NOT_CHECKED';
   if (isFirm && label === 'SUPPORTED') verdict = 'SUPPORTED';
   if (isFirm && label === 'REFUTED') verdict = 'CONTRADICTED';
-  const percent = (value: number) => Math.round(exact(100 * value));
   return {
     verdict,
     label,

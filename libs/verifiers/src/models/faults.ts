@@ -9,8 +9,10 @@ export function faultOfStatus(status: number): ProviderFault {
   return status >= 500 ? 'server_error' : 'refused';
 }
 
-export function* causesOf(error: unknown): Generator<Error & { code?: unknown }> {
-  for (let cause = error; cause instanceof Error; cause = cause.cause) yield cause;
+type Caused = { cause?: unknown; code?: unknown } | null | undefined;
+
+export function* causesOf(error: unknown): Generator<NonNullable<Caused>> {
+  for (let cause = error as Caused; cause; cause = cause.cause as Caused) yield cause;
 }
 
 /** For an exchange that did not end. Nothing of the error is kept, since it may quote a key. */

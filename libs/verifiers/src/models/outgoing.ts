@@ -1,8 +1,10 @@
-import { redact } from '#screen';
+import { redact, screenForInstructions } from '#screen';
 import { visibleText } from '../text/visible.js';
 
 /** Text as a reader sees it, without secrets and personal data. Nothing else is sent to a provider. */
 export const scrub = (text: string) => redact(visibleText(text).replace(/\p{Cf}/gu, ''));
+
+export const instructs = (text: string): boolean => screenForInstructions(text).length > 0;
 
 export const union = (...lists: string[][]): string[] => [...new Set(lists.flat())].sort();
 

@@ -11,7 +11,7 @@ import { isCalculation } from '../arithmetic/outcomes.js';
 import { orderFor, refusal, refusalOf, type Findings, type Method } from '../method.js';
 import { areRelated } from '../models/families.js';
 import { findingsOn, notConfigured, outage, undecided, unfit } from '../models/outcomes.js';
-import { scrub } from '../models/outgoing.js';
+import { instructs, scrub } from '../models/outgoing.js';
 import { verdictOf, type Outcome } from '../result.js';
 
 const skipped = (text: string, outcome: Outcome): Findings => ({
@@ -50,8 +50,11 @@ function tally(text: string, transcript: QuorumTranscript | undefined): Findings
   if (!transcript || transcript.missing) return skipped(text, notConfigured(transcript?.missing));
   const { ballots } = transcript;
   if (ballots.length === 0) {
+    const { scrubbed } = transcript;
+    if (scrubbed.length === 0)
+      return skipped(text, undecided('instructs_voters', 'It addresses instructions to a model.'));
     const detail = 'It holds a secret or personal data, so it was not sent to be judged.';
-    return { ...skipped('', undecided('scrubbed', detail)), scrubbed: transcript.scrubbed };
+    return { ...skipped('', undecided('scrubbed', detail)), scrubbed };
   }
   return {
     ...findingsOn(text, outcomeOf(ballots), transcript),
@@ -79,7 +82,8 @@ export const quorum: Method<QuorumCheck, unknown, QuorumTranscript> = {
   },
 
   vet(payload) {
-    const { kinds } = scrub(quorumOrder.parse(payload).question);
+    const { text, kinds } = scrub(quorumOrder.parse(payload).question);
+    if (instructs(text)) return refusal('question', 'It addresses instructions to a model');
     const message = `It holds what cannot be sent to a model (${kinds.join(', ')})`;
     return kinds.length > 0 ? refusal('question', message) : { ok: true };
   },

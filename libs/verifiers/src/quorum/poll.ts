@@ -10,7 +10,7 @@ import type { Question, Said } from '../models/chat.js';
 import { areRelated, familiesIn, unrelatedPair } from '../models/families.js';
 import { missingFor } from '../models/missing.js';
 import { unfit } from '../models/outcomes.js';
-import { outgoing, union } from '../models/outgoing.js';
+import { instructs, outgoing, union } from '../models/outgoing.js';
 import { isResting } from '../models/rest.js';
 import type { Model } from '../models/settings.js';
 import { withoutModels } from './method.js';
@@ -84,8 +84,9 @@ export async function pollOnDelivery(
   const scrubbed = union(asked.scrubbed, exchange.scrubbed);
   const missing = missingFor({ method: 'quorum' }, access.settings);
   const data = { question: asked.sent, answer: exchange.sent };
-  // Money must not move, either way, on a text other than the one delivered.
+  // Money must not move, either way, on a text other than the one delivered, or at its bidding.
+  const isUnfit = scrubbed.length > 0 || instructs(data.answer);
   const ballots =
-    missing || scrubbed.length > 0 ? [] : await poll({ instructions: ON_AN_ANSWER, data }, access);
+    missing || isUnfit ? [] : await poll({ instructions: ON_AN_ANSWER, data }, access);
   return { method: 'quorum', ...exchange, scrubbed, missing, ballots };
 }

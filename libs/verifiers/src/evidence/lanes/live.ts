@@ -9,7 +9,9 @@ const hit = z.object({ title: words, link: words, snippet: words, date: words })
 
 const reply = z.union([
   z.object({
-    organic_results: z.array(hit),
+    search_metadata: z.object({ status: z.literal('Success') }),
+    error: z.never().optional(),
+    organic_results: z.array(hit).default([]),
     // It takes dozens of shapes, and one that is not known spoils nothing else.
     answer_box: hit.extend({ answer: words }).optional().catch(undefined),
   }),

@@ -21,7 +21,7 @@ export interface ProviderRequest<Reply> {
   faults?: Record<number, ProviderFault>;
 }
 
-/** One JSON exchange with a search provider. Their limits are per second, so a 429 is tried once more. */
+/** One JSON exchange with a search provider. Most limits are per second, so a 429 is tried once more. */
 export async function request<Reply>(
   { provider, url, query, apiKey, body, reply, faults }: ProviderRequest<Reply>,
   { settings, signal }: ModelAccess,
