@@ -126,7 +126,7 @@ describe('okf cite', () => {
     ).toBeUndefined();
 
     providers.reset();
-    appendFileSync(join(bundle.root, 'n/b.md'), '\nA later thought.\n');
+    appendFileSync(join(bundle.root, 'n/b.md'), '\nA later thought.[^p]\n');
     expect(await bundle.okf('status')).toMatchObject({
       code: 1,
       'n/a.md': { status: 'stamped' },
@@ -183,7 +183,6 @@ describe('okf cite', () => {
     expect(written).toContain('| ` half\\|way.md ` | NOT_CHECKED | 2 | 1 | 1 | ` unverifiable ` |');
     expect(written).toContain('` So are <b>pets</b>. `');
     expect((await bundle.run('cite', '--report', join(bundle.root, 'good.md'))).code).toBe(2);
-    expect((await bundle.run('cite', 'missing.md')).stderr).toMatch(/missing.md is no concept/);
   });
 
   it('reaches no file outside the bundle, and no private address', async () => {
@@ -300,6 +299,7 @@ describe('the route', () => {
     await eventually(() => expect(Date.now()).toBeGreaterThan(Date.parse(staleAfter)));
     const again = await stampOne('cite', text);
     expect(again.outcome).toBe('checked');
+    expect(again.claims[0].checkId).not.toBe(frontmatterOf(text).x_citation.claims[0].check);
     expect((await stampOne('cite', again.text)).outcome).toBe('unchanged');
   });
 
@@ -314,6 +314,18 @@ describe('the route', () => {
     expect(untouched.text).toBeUndefined();
     const edited = await stampOne('cite', text.replace('30 days.[^p]', '90 days.[^p]'));
     expect(frontmatterOf(edited.text).verified).toBeUndefined();
+  });
+
+  it('keeps what it has judged when a checker fails, and does only the rest next time', async () => {
+    const twice = `${citing('policy.md')}\nA month is allowed.[^p]\n`;
+    providers.mishap = ({ data }, response) =>
+      data.claim.includes('month') && MISHAPS.unauthorized(response);
+    const half = await stampOne('cite', twice);
+    expect(half).toMatchObject({ outcome: 'interrupted', stamped: false });
+    providers.reset();
+    const whole = await stampOne('cite', half.text);
+    expect(whole.stamped).toBe(true);
+    expect(asked('citation').map(({ data }) => data.claim)).toEqual(['A month is allowed.']);
   });
 
   it('answers a repeat from the log, and keeps the claims from other agents', async () => {

@@ -78,7 +78,7 @@ export function removeItems(frontmatter: Frontmatter, name: string, marked: bool
   if (!isSeq(value) || (value.flow && firstKept < 0)) {
     return [withoutText(source, key.range[0], contentEnd(entry))];
   }
-  const items = value.items as ParsedNode[];
+  const items = value.items;
   const edits = items.flatMap((item, i) => {
     if (!marked[i]) return [];
     const [start, end] = [item.range[0], contentEnd(item)];

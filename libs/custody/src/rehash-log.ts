@@ -5,9 +5,8 @@ import { Database } from '#platform';
 import { equalBytes, GrowingTree, HASH_BYTES, hashLeaf, parseCheckpoint } from '#proof';
 
 const READ_AT_ONCE = 1000;
-/** Anyone may ask, so a long pass is reused until it has taken a tenth of the time since it began. */
-const REST_FACTOR = 9;
-const BRIEF_MS = 250;
+/** Anyone may ask, so a pass is reused until it has taken a tenth of the time since it began. */
+const REST_FACTOR = 10;
 const BREAKS = ['log_damaged', 'log_behind', 'log_went_back'];
 
 export interface Rehashed {
@@ -36,10 +35,7 @@ export class RehashLogHandler implements IQueryHandler<RehashLog> {
     if (this.last && began < this.last.reusedUntil) return this.last.pass;
     const last = (this.last = { pass: this.rehash(), reusedUntil: Infinity });
     last.pass.then(
-      () => {
-        const tookMs = performance.now() - began;
-        last.reusedUntil = tookMs < BRIEF_MS ? 0 : performance.now() + REST_FACTOR * tookMs;
-      },
+      () => (last.reusedUntil = began + REST_FACTOR * (performance.now() - began)),
       () => (last.reusedUntil = 0),
     );
     return last.pass;

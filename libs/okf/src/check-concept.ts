@@ -6,19 +6,27 @@ import { Checks } from '#checks';
 import { InvalidConcept, sealOf, type Bundle, type Concept } from '#concepts';
 import { Ledger, newId, WriteCommand, type Appended } from '#ledger';
 import { CONFIG, Problem, type Config } from '#platform';
+import { sha256Hex } from '#proof';
 import {
   checkLimits,
   isOutage,
   OUTAGE_REASON,
   streamOf,
-  type ConceptClaim,
   type ConceptEvent,
   type OkfMethod,
   type QuoteSource,
+  type RecordedClaim,
 } from '#schemas';
 import { readCitedSource } from './cited-source.js';
 import { statementsOf, type Statement } from './domain/claims.js';
-import { findingOf, unchecked, verdictOf, type Finding } from './domain/outcome.js';
+import {
+  findingOf,
+  outageIn,
+  unchecked,
+  verdictOf,
+  wasJudged,
+  type Finding,
+} from './domain/outcome.js';
 
 /** What the concepts of one request share. */
 export interface Run {
@@ -29,14 +37,22 @@ export interface Run {
   inTurn: LimitFunction;
 }
 
-export class CheckConcept extends WriteCommand<ConceptEvent, Run & { concept: Concept }> {
+interface Job extends Run {
+  concept: Concept;
+  /** From the concept's last run. One that is still the same is not paid for again. */
+  earlier: RecordedClaim[];
+  /** Whether the concept has a complete result, which a run that breaks off must not replace. */
+  isSettled: boolean;
+}
+
+export class CheckConcept extends WriteCommand<ConceptEvent, Job> {
   override readonly actsFirst = true;
 }
 
-/** The checks could not all run, which says nothing of the concept, so no result is recorded. */
+/** The checks could not run, which says nothing of the concept, so no result is recorded. */
 export class Interrupted extends Error {
-  constructor(readonly claims: ConceptClaim[]) {
-    super(claims.find(({ reason }) => reason === OUTAGE_REASON)?.detail);
+  constructor(readonly claims: RecordedClaim[]) {
+    super('a checker was unavailable');
   }
 }
 
@@ -53,12 +69,12 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
   ) {}
 
   async execute(command: CheckConcept): Promise<Appended<ConceptEvent>> {
-    const { method, bundle, concept } = command.body;
+    const { method, bundle, concept, earlier, isSettled } = command.body;
     const bySource = new Map<string | undefined, Statement[]>();
     for (const statement of statementsOf(concept, method)) {
       bySource.set(statement.source, [...(bySource.get(statement.source) ?? []), statement]);
     }
-    const claims: ConceptClaim[] = [];
+    const claims: RecordedClaim[] = [];
     // One source is held at a time: a concept may cite hundreds.
     for (const [id, statements] of bySource) {
       claims.push(...(await this.judgeAll(command, id, statements)));
@@ -66,9 +82,14 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
     claims.sort((a, b) => a.line - b.line);
 
     const verdict = verdictOf(claims);
-    const reasons = new Set(claims.map(({ reason }) => reason));
-    if (reasons.has(OUTAGE_REASON) && verdict !== 'CONTRADICTED') throw new Interrupted(claims);
-    const complete = !reasons.has(OUTAGE_REASON) && !reasons.has(UNREACHABLE);
+    const known = new Set(earlier.map(({ checkId }) => checkId));
+    // What was judged is kept, so that a concept larger than a day's budget gets done in the end.
+    const isWorthKeeping =
+      verdict === 'CONTRADICTED' ||
+      (!isSettled && claims.some((claim) => wasJudged(claim) && !known.has(claim.checkId)));
+    const outage = outageIn(claims);
+    if (outage && !isWorthKeeping) throw new Interrupted(claims);
+    const complete = !outage && claims.every(({ reason }) => reason !== UNREACHABLE);
     const [id, salt] = [newId(), randomBytes(16).toString('base64url')];
     return this.ledger.append<ConceptEvent>(command.write, [
       {
@@ -86,17 +107,20 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
     command: CheckConcept,
     sourceId: string | undefined,
     statements: Statement[],
-  ): Promise<ConceptClaim[]> {
-    const { bundle, concept, signal, inTurn } = command.body;
+  ): Promise<RecordedClaim[]> {
+    const { bundle, concept, earlier, signal, inTurn } = command.body;
     const reach = { allowPrivate: this.config.allowPrivateUrls, signal };
     const cited =
       sourceId === undefined ? undefined : await readCitedSource(bundle, concept, sourceId, reach);
-    const size = cited && 'content' in cited ? Object.values(cited.content).join().length : 0;
-    if (size * statements.length > MAX_RECORDED_SOURCE_LENGTH) {
+    const evidence = cited && 'content' in cited ? JSON.stringify(cited) : '';
+    if (evidence.length * statements.length > MAX_RECORDED_SOURCE_LENGTH) {
       throw new InvalidConcept(
         `Its ${statements.length} citations of [^${sourceId}], times that source's size, pass the limit of 64 MiB.`,
       );
     }
+    const { staleAfter = Infinity } = concept;
+    const setting = [sha256Hex(evidence), staleAfter, staleAfter <= Date.now()];
+
     const judge = async (statement: Statement): Promise<Finding> => {
       if (!cited) return inTurn(() => this.judge(command, statement));
       if ('unreadable' in cited) {
@@ -107,8 +131,11 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
     };
     return Promise.all(
       statements.map(async (statement) => {
-        const { text, line, source } = statement;
-        return { text, line, ...(source !== undefined && { source }), ...(await judge(statement)) };
+        const { text, context, line, source } = statement;
+        const basis = sha256Hex(JSON.stringify([text, context, source, ...setting]));
+        const same = earlier.find((claim) => claim.basis === basis && wasJudged(claim));
+        const finding = same ?? (await judge(statement));
+        return { ...finding, text, line, ...(source !== undefined && { source }), basis };
       }),
     );
   }
@@ -134,7 +161,7 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
       const failed = isOutage({ verdict: facts.verdict, claims: content.value.claims });
       return failed ? { ...finding, reason: OUTAGE_REASON } : finding;
     } catch (error) {
-      // A spent budget must not lose the concepts that were paid for already.
+      // A spent budget must not lose the claims that were paid for already.
       if (error instanceof Problem) return unchecked(OUTAGE_REASON, error.message);
       throw error;
     }

@@ -5,6 +5,7 @@ import {
   currentResults,
   inLowerCase,
   InvalidConcept,
+  resultOf,
   rewrite,
   stampsFor,
   stampsIn,
@@ -15,7 +16,7 @@ import {
   type Results,
 } from '#concepts';
 import { ContentAccess, LogStore, reservationOf, Writes, type Recorded, type Write } from '#ledger';
-import { excerpt, fieldProblem, VERSION } from '#platform';
+import { excerpt, fieldProblem, VERSION, type Caller } from '#platform';
 import {
   okfMethod,
   streamOf,
@@ -27,7 +28,7 @@ import {
   type StampRequest,
 } from '#schemas';
 import { CheckConcept, Interrupted, type Run } from './check-concept.js';
-import { tallyOf } from './domain/outcome.js';
+import { outageIn, tallyOf, verdictOf } from './domain/outcome.js';
 
 const CONCEPTS_AT_ONCE = 8;
 const CHECKS_AT_ONCE = 8;
@@ -67,7 +68,7 @@ const writeFor = ({ idempotency, ...write }: Write, path: string): Write =>
     : write;
 
 const inFile = ({ linesBeforeBody }: Concept, claims: ConceptClaim[]) =>
-  claims.map((claim) => ({ ...claim, line: claim.line + linesBeforeBody }));
+  claims.map((claim) => ({ ...claim, line: claim.line + linesBeforeBody, basis: undefined }));
 
 function resultIn({ id, at, facts, content }: Checked): NewResult {
   const { method, verdict, complete, sha256 } = facts;
@@ -83,6 +84,19 @@ const bearsOut = ({ at, facts }: Checked, method: OkfMethod, result: Result) =>
   facts.complete === result.complete &&
   inLowerCase(facts.verdict) === result.verdict &&
   at === result.at;
+
+function findingsOf(claims: ConceptClaim[], receiptId: string | null): Findings {
+  const [verdict, outage] = [verdictOf(claims), outageIn(claims)];
+  const outcome = outage && verdict === 'NOT_CHECKED' ? 'interrupted' : 'checked';
+  const detail = tallyOf(claims) + (outage ? ` ${outage.detail}` : '');
+  return { outcome, verdict, detail, receiptId, claims };
+}
+
+function recalled({ id, at, facts: { verdict }, content }: Checked): Findings {
+  const claims = content?.value.claims;
+  const detail = `${claims ? `${tallyOf(claims)} ` : ''}Unchanged since ${at}.`;
+  return { outcome: 'unchanged', verdict, detail, receiptId: id, claims: claims ?? [] };
+}
 
 /** Checks the concepts that are due, and brings each file's stamps in line with its results. */
 @Injectable()
@@ -118,12 +132,17 @@ export class Stamper {
     again: boolean,
   ): Promise<ConceptReport> {
     const { method } = run;
-    const { results, records } = await this.standing(run.bundle, concept);
-    const last = records[method];
+    const [results, records] = await this.standing(write, run.bundle, concept);
+    const { record, confirmed } = records[method] ?? {};
+    const settled = confirmed && record?.facts.complete ? record : undefined;
+    const earlier =
+      (!again && record?.facts.method === method && record.content?.value.claims) || [];
     const { findings, latest } =
-      last?.facts.complete && !again
-        ? { findings: await this.recalled(write, last), latest: undefined }
-        : await this.check(write, run, concept);
+      settled && !again
+        ? { findings: recalled(settled), latest: undefined }
+        : await this.check(
+            new CheckConcept(write, { ...run, concept, earlier, isSettled: settled !== undefined }),
+          );
 
     const stamps = stampsFor(latest ? { ...results, [method]: latest.result } : results);
     const text = rewrite(concept, stamps, latest);
@@ -140,58 +159,43 @@ export class Stamper {
   }
 
   /**
-   * The results that a file's stamps may rest on, and the records of those that this log bears out.
-   * One that it does not may be another log's, so it keeps a stamp that it has, but earns none.
+   * The results that a file's stamps may rest on, and the records that it names. A result that this
+   * log does not bear out may be another log's, so it keeps a stamp that it has, but earns none.
    */
-  private async standing(bundle: Bundle, concept: Concept) {
-    const claimed = currentResults(bundle, concept, Date.now());
+  private async standing({ caller }: Write, bundle: Bundle, concept: Concept) {
+    const current = currentResults(bundle, concept, Date.now());
     const results: Results = {};
-    const records: Partial<Record<OkfMethod, Checked>> = {};
+    const records: Partial<Record<OkfMethod, { record?: Checked; confirmed: boolean }>> = {};
     for (const method of okfMethod.options) {
-      const result = claimed[method];
+      const result = resultOf(concept, method);
       if (!result) continue;
-      const [record] = await this.store.stream<ConceptEvent>(streamOf.concept(result.receipt), {
-        contentOf: ['concept.checked'],
-      });
-      if (record && bearsOut(record, method, result)) records[method] = record;
+      const record = await this.read(caller, result.receipt);
+      const confirmed = !!current[method] && !!record && bearsOut(record, method, result);
+      records[method] = { record, confirmed };
       const hasStamp = stampsIn(concept).some(({ receipt }) => receipt === result.receipt);
-      if (records[method] || hasStamp || result.verdict !== 'supported') results[method] = result;
+      if (current[method] && (confirmed || hasStamp || result.verdict !== 'supported')) {
+        results[method] = result;
+      }
     }
-    return { results, records };
+    return [results, records] as const;
   }
 
-  private async recalled({ caller }: Write, record: Checked): Promise<Findings> {
-    const readable = (await this.access.mayRead(caller, record)) ? record.content : null;
-    const since = `Unchanged since ${record.at}.`;
-    return {
-      outcome: 'unchanged',
-      verdict: record.facts.verdict,
-      detail: readable ? `${tallyOf(readable.value.claims)} ${since}` : since,
-      receiptId: record.id,
-      claims: readable?.value.claims ?? [],
-    };
+  private async read(caller: Caller, receiptId: string): Promise<Checked | undefined> {
+    const [record] = await this.store.stream<ConceptEvent>(streamOf.concept(receiptId), {
+      contentOf: ['concept.checked'],
+    });
+    if (!record || (await this.access.mayRead(caller, record))) return record;
+    return { ...record, content: null };
   }
 
-  private async check(
-    write: Write,
-    run: Run,
-    concept: Concept,
-  ): Promise<{ findings: Findings; latest?: NewResult }> {
+  private async check(command: CheckConcept): Promise<{ findings: Findings; latest?: NewResult }> {
     try {
-      const { record } = await this.writes.run(new CheckConcept(write, { ...run, concept }));
+      const { record } = await this.writes.run(command);
       const latest = resultIn(record);
-      const { claims } = latest;
-      const outcome = { outcome: 'checked', verdict: record.facts.verdict } as const;
-      return {
-        latest,
-        findings: { ...outcome, detail: tallyOf(claims), receiptId: record.id, claims },
-      };
+      return { latest, findings: findingsOf(latest.claims, record.id) };
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
-      const outcome = { outcome: 'interrupted', verdict: 'NOT_CHECKED' } as const;
-      return {
-        findings: { ...outcome, detail: error.message, receiptId: null, claims: error.claims },
-      };
+      return { findings: findingsOf(error.claims, null) };
     }
   }
 }

@@ -85,18 +85,23 @@ export type ConceptReport = z.infer<typeof conceptReport>;
 export const stampedBundle = z.object({ concepts: z.array(conceptReport) });
 export type StampedBundle = z.infer<typeof stampedBundle>;
 
+const recordedClaim = conceptClaim.extend({
+  basis: z.string().describe('A hash of all that it was judged on, by which a later run knows it.'),
+});
+export type RecordedClaim = z.infer<typeof recordedClaim>;
+
 export const conceptEvent = eventSchema(
   'concept.checked',
   {
     method: okfMethod,
     verdict,
-    complete: z.boolean().describe('False if a cited web page could not be fetched.'),
+    complete: z.boolean().describe('False if a cited page or a checker could not be reached.'),
     sha256: z.string().describe('Of the concept, with the salt that its file holds.'),
   },
   {
     path: z.string(),
     salt: z.string(),
-    claims: z.array(conceptClaim).describe('Lines count from the start of the body.'),
+    claims: z.array(recordedClaim).describe('Lines count from the start of the body.'),
   },
 );
 export type ConceptEvent = z.infer<typeof conceptEvent>;

@@ -1,7 +1,7 @@
 import type { OkfMethod } from '#schemas';
 import type { AddCommand } from '../output.js';
 
-const BUNDLE = "the bundle's folder, or one concept on its own";
+const BUNDLE = "the bundle's root folder";
 const CONCEPTS = 'only these files or folders of it';
 
 export function okfCommands(command: AddCommand): void {
@@ -16,7 +16,7 @@ export function okfCommands(command: AddCommand): void {
       .argument('<bundle>', BUNDLE)
       .argument('[concepts...]', CONCEPTS)
       .option('--dry', 'judge and report, but change no file of the bundle')
-      .option('--all', 'also check concepts that have not changed')
+      .option('--all', 'check every claim again, changed or not')
       .option('--report <file>', 'write a Markdown report')
       .option('--url <url>', 'the server (default: COUNTERFOIL_URL, or this machine)')
       .action(async (bundle: string, concepts: string[]) => {

@@ -9,9 +9,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { Bundle, type BundleEntry } from '#concepts';
-import { CommandError, UsageError } from '../output.js';
+import { UsageError } from '../output.js';
 
 /** A bundle on disk, and the concepts of it that were asked for. */
 export interface Folder {
@@ -44,16 +44,17 @@ function list(root: string, prefix = '', found = new Map<string, BundleEntry>())
   return found;
 }
 
-export function openFolder(given: string, named: string[]): Folder {
-  const isFolder = reading(given, () => statSync(given).isDirectory());
-  const root = isFolder ? given : dirname(given);
+export function openFolder(root: string, wanted: string[]): Folder {
+  // A guess at the root would miss sources, and so take back stamps that are good.
+  if (!reading(root, () => statSync(root).isDirectory())) {
+    throw new UsageError(`name the bundle's root folder first, and then ${root}`);
+  }
   const bundle = new Bundle(list(root));
   const all = bundle.conceptPaths();
-  const wanted = isFolder ? named : [basename(given), ...named];
-  if (all.length === 0) throw new UsageError(`${given} holds no concept (a .md file)`);
+  if (all.length === 0) throw new UsageError(`${root} holds no concept (a .md file)`);
 
   const chosen = wanted.flatMap((name) => {
-    // As the shell completed it, or else from the root of the bundle.
+    // From the root of the bundle, or else as the shell completed it.
     const place = existsSync(resolve(root, name)) ? resolve(root, name) : name;
     const path = relative(root, place).replaceAll(sep, '/');
     const matches = all.filter((each) => !path || each === path || each.startsWith(`${path}/`));
@@ -69,18 +70,24 @@ export function openFolder(given: string, named: string[]): Folder {
   return { root, bundle, paths: wanted.length > 0 ? [...new Set(chosen)].sort() : all };
 }
 
-/** Replaces a file whole or not at all. False if someone has changed it since it was read. */
-export function replaceFile({ root, bundle }: Folder, path: string, text: string): boolean {
+/** Replaces a file whole or not at all. If it cannot, it says why. */
+export function replaceFile(
+  { root, bundle }: Folder,
+  path: string,
+  text: string,
+): string | undefined {
   const file = join(root, path);
   const draft = join(dirname(file), `.${randomUUID()}.tmp`);
   try {
-    if (!existsSync(file) || !readFileSync(file).equals(bundle.bytes(path))) return false;
+    if (!existsSync(file) || !readFileSync(file).equals(bundle.bytes(path))) {
+      return 'It was edited meanwhile, and is left as it is.';
+    }
     writeFileSync(draft, text, { flush: true, mode: 0o600 });
     chmodSync(draft, statSync(file).mode);
     renameSync(draft, file);
-    return true;
+    return undefined;
   } catch (error) {
     rmSync(draft, { force: true });
-    throw new CommandError(`cannot write ${file}: ${(error as Error).message}`);
+    return `It cannot be written: ${(error as Error).message}`;
   }
 }

@@ -12,6 +12,7 @@ import { planBatches, type Batch } from './batches.js';
 import { openFolder, replaceFile, type Folder } from './folder.js';
 import { conceptLines, markdownReport, totalsOf } from './report.js';
 
+const ROUTE = '/v1/okf/stamps';
 const REQUESTS_AT_ONCE = 4;
 const EXIT_CODES: Record<Verdict, number> = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: 3 };
 
@@ -67,12 +68,10 @@ function vetReportPath({ root }: Folder, file: string): void {
 /** Writes a concept's new text, and reports its lines as they then are. */
 function save(folder: Folder, { text, ...concept }: ConceptReport): ConceptReport {
   if (text === undefined) return concept;
-  if (!replaceFile(folder, concept.path, text)) {
-    return notChecked(
-      concept.path,
-      'interrupted',
-      'It was edited meanwhile, and is left as it is.',
-    );
+  const fault = replaceFile(folder, concept.path, text);
+  if (fault) {
+    const verdict = concept.verdict === 'CONTRADICTED' ? concept.verdict : 'NOT_CHECKED';
+    return { ...concept, outcome: 'interrupted', verdict, stamped: false, detail: fault };
   }
   const added =
     countLines(text) - countLines(Buffer.from(folder.bundle.bytes(concept.path)).toString());
@@ -100,15 +99,18 @@ export async function stamp(
     concepts.push(concept);
     if (!options.json) print(options, concept, conceptLines(concept));
   };
+  let failure: string | undefined;
   const ask = async ({ only, files: needed }: Batch): Promise<ConceptReport[]> => {
     const files = [...needed].map((path) => ({ path, base64: toBase64(bundle.bytes(path)) }));
     try {
       const request = { method, files, only, all };
-      return (await remote.post<StampedBundle>('/v1/okf/stamps', request)).data.concepts;
+      if (!failure) return (await remote.post<StampedBundle>(ROUTE, request)).data.concepts;
     } catch (error) {
       if (!(error instanceof CommandError)) throw error;
-      return only.map((path) => notChecked(path, 'interrupted', error.message));
+      // A server that is down, or that refuses the key, would do the same for every concept.
+      failure = error.message;
     }
+    return only.map((path) => notChecked(path, 'interrupted', String(failure)));
   };
   for (const [path, why] of refused) take(notChecked(path, 'invalid', why));
   await pLimit(REQUESTS_AT_ONCE).map(batches, async (batch) => {

@@ -1,4 +1,4 @@
-import type { CheckEvent, ConceptClaim, Verdict } from '#schemas';
+import { OUTAGE_REASON, type CheckEvent, type ConceptClaim, type Verdict } from '#schemas';
 
 export type Finding = Omit<ConceptClaim, 'text' | 'line' | 'source'>;
 
@@ -26,6 +26,12 @@ export function findingOf(checkId: string, { facts, content }: Omit<CheckEvent, 
     ...(sources.length > 0 && { sources }),
   };
 }
+
+export const wasJudged = ({ checkId, reason }: Finding) =>
+  checkId !== undefined && reason !== OUTAGE_REASON;
+
+export const outageIn = (claims: Finding[]) =>
+  claims.find(({ reason }) => reason === OUTAGE_REASON);
 
 /** A concept survives only if it makes a claim, and every claim survives. */
 export function verdictOf(claims: Pick<ConceptClaim, 'verdict'>[]): Verdict {
