@@ -1,9 +1,5 @@
-# Two API nodes and a worker, on Postgres and Redis. Put the three secrets in .env first:
-#
-#   for name in POSTGRES_PASSWORD REDIS_PASSWORD COUNTERFOIL_ADMIN_KEY; do
-#     echo "$name=$(openssl rand -hex 32)"; done > .env
-#
-# Other COUNTERFOIL_* settings go in the same file.
+# Two API nodes and a worker, on Postgres and Redis. It needs POSTGRES_PASSWORD, REDIS_PASSWORD and
+# COUNTERFOIL_ADMIN_KEY in .env, where other settings go too. docs/operating.md has the steps.
 
 name: counterfoil
 

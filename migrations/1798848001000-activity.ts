@@ -4,6 +4,7 @@ export class Activity1798848001000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       -- A full stretch of the log, from the index first, with each record's time in milliseconds.
+      -- Nodes' clocks differ, so the first record need not be the earliest.
       CREATE TABLE stretches (
         first bigint PRIMARY KEY,
         earliest bigint NOT NULL,
@@ -15,6 +16,7 @@ export class Activity1798848001000 implements MigrationInterface {
         first bigint,
         type text COLLATE "C",
         places integer[] NOT NULL,
+        roles integer NOT NULL,
         PRIMARY KEY (term, first, type)
       );
       ALTER TABLE stretches ALTER times SET STATISTICS 0;

@@ -36,6 +36,7 @@ beforeAll(async () => {
   settled = await market.trade('17 * 23 = 391', 'settled');
   agents = [market.buyer, market.seller];
   for (let i = 0; i < 3; i++) agents.push(await registerAgent(server));
+  await market.buyer.write('/v1/reputation-events', { agentId: market.seller.id, rating: 9, purchaseId: settled.id });
   const picks = fc.sample(fc.nat(), { seed: 8, numRuns: 17_000 });
   for (let batch = 0; batch < 17; batch++) {
     const events = picks.slice(batch * 1000, (batch + 1) * 1000).map((pick, i) => {
@@ -116,6 +117,7 @@ describe('the list of records', () => {
       }),
       { seed: 5, numRuns: 40 },
     );
+    expect(await pages('/v1/reputation-events', { purchaseId: settled.id })).toMatchObject([{ rating: 9 }]);
   });
 
   it.each([
@@ -137,7 +139,7 @@ describe('statistics', () => {
       await shared.server.stranger.read(`/v1/stats?interval=${interval}`),
     );
     expect(totals).toEqual({
-      ...{ records: await shared.server.size(), agents: 5, services: 1, ratings: 17_000 },
+      ...{ records: await shared.server.size(), agents: 5, services: 1, ratings: 17_001 },
       ...{ supported: 5 + 1, contradicted: 12 + 1, notChecked: 0 },
       ...{ purchases: 2, settled: 1, refunded: 1, volume: String(PRICE) },
     });

@@ -1,6 +1,8 @@
 import type { EntityManager } from 'typeorm';
 import { entryFrom, insertRows, type Projection } from '#ledger';
 import { Stretch, STRETCH_RECORDS } from './domain/stretch.js';
+import { RATING } from './domain/terms.js';
+import { sealRatings } from './seal-ratings.js';
 
 /** Few enough to parse without holding up the requests that are waiting. */
 const READ_AT_ONCE = 1024;
@@ -20,12 +22,15 @@ async function seal(manager: EntityManager, first: number): Promise<void> {
   const stretch = new Stretch(first);
   await extend(stretch, first + STRETCH_RECORDS, async (start, end) => {
     const rows = await manager.query<{ leaf: string }[]>(
-      'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 ORDER BY idx',
-      [start, end],
+      'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type <> $3 ORDER BY idx',
+      [start, end, RATING],
     );
     return rows.map(({ leaf }) => leaf);
   });
-  await insertRows(manager, 'stretches', [stretch.timeRow()]);
+  for (const { atMs, count } of await sealRatings(manager, first)) {
+    stretch.minutes.add(atMs, 'records', count);
+    stretch.minutes.add(atMs, 'ratings', count);
+  }
   await insertRows(manager, 'record_terms', stretch.termRows());
   await manager.query(
     `INSERT INTO activity_counts SELECT * FROM json_populate_recordset(NULL::activity_counts, $1)

@@ -31,6 +31,10 @@ export class Records {
   }
 
   private async find(filter: Filter, before: number, limit: number): Promise<number[]> {
+    if (!Object.values(filter).some(Boolean)) {
+      const end = Math.min(before, (await this.store.head()).size);
+      return Array.from({ length: Math.min(limit, end) }, (_, i) => end - 1 - i);
+    }
     const criteria = criteriaOf(filter);
     const stretch = await this.open.read();
     const recent = stretch.find(criteria, before, limit);

@@ -11,7 +11,7 @@ interface Noted {
   terms: Term[];
 }
 
-/** Consecutive records, as the index sees them. */
+/** Consecutive records, as the index sees them. One that is only to be stored may have gaps. */
 export class Stretch {
   readonly minutes = new Tally(INTERVAL_MS.minute);
   private readonly records: Noted[] = [];
@@ -24,7 +24,7 @@ export class Stretch {
 
   add(entry: Entry): void {
     const atMs = Date.parse(entry.at);
-    this.records.push({ type: entry.type, atMs, terms: termsOf(entry) });
+    this.records[entry.index - this.first] = { type: entry.type, atMs, terms: termsOf(entry) };
     this.minutes.count(atMs, entry);
   }
 
@@ -42,12 +42,6 @@ export class Stretch {
     return found;
   }
 
-  /** Nodes' clocks differ, so the first record need not be the earliest. */
-  timeRow() {
-    const times = this.records.map(({ atMs }) => atMs);
-    return { first: this.first, earliest: Math.min(...times), latest: Math.max(...times), times };
-  }
-
   /** For each term and type, its places: offsets in the stretch, with the roles in the low bits. */
   termRows() {
     const byType = new Map<string, Map<string, number[]>>();
@@ -57,12 +51,11 @@ export class Stretch {
       for (const { term, roles } of terms) {
         const places = byTerm.get(term) ?? [];
         if (places.length === 0) byTerm.set(term, places);
-        const isRepeat = (places.at(-1) ?? -1) >> ROLE_BITS === offset;
-        places.push((isRepeat ? Number(places.pop()) : offset << ROLE_BITS) | roles);
+        places.push((offset << ROLE_BITS) | roles);
       }
     });
     return [...byType].flatMap(([type, byTerm]) =>
-      [...byTerm].map(([term, places]) => ({ term, first: this.first, type, places })),
+      [...byTerm].map(([term, places]) => ({ term, first: this.first, type, places, roles: places.reduce((all, place) => all | place) % 2 ** ROLE_BITS })),
     );
   }
 

@@ -29,7 +29,7 @@ const before = (text: string, mark: string) => text.split(mark, 1)[0] ?? text;
 
 // Marked, since a stream or an actor may be spelt like a type.
 const typeTerm = (type: string) => termOf(`${before(type, '.')}.`);
-const RATING_TERM = typeTerm(RATING);
+export const RATING_TERM = typeTerm(RATING);
 
 // There is a stream of ratings for each agent, so it shares that agent's row.
 const streamTerm = (stream: string) =>

@@ -38,6 +38,7 @@ const BY_NAME: [RegExp, string | number][] = [
   [/^apiKey$/, 'cf_…'],
   [/^type$/, 'check.recorded'],
   [/^stream$/, `check/${ID}`],
+  [/^id$/, ID],
   [/^(actor|subject)$/, OTHER_ID],
   [/url$/i, 'https://example.com/hooks'],
   [/^index$/, 41],

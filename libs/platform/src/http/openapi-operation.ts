@@ -72,6 +72,10 @@ function contentOf(shape: z.ZodType | string, io: 'input' | 'output', example?: 
 export const pathOf = ({ route }: EndpointSpec) =>
   route.slice(route.indexOf('/')).replace(/:(\w+)/g, '{$1}').replace('*', '{path}');
 
+/** Another protocol may arrive by POST, and answer 200. */
+const records = (spec: EndpointSpec) =>
+  isWrite(spec) && typeof spec.answer !== 'string' && !spec.otherAnswers?.[200];
+
 function parametersOf(spec: EndpointSpec): object[] {
   const inPath = [...pathOf(spec).matchAll(/\{(\w+)\}/g)].map(([, name]) => {
     const kind = name === 'id' ? spec.idOf : undefined;
@@ -102,7 +106,7 @@ function responsesOf(spec: EndpointSpec): object {
     429: !spec.unlimited,
     default: true,
   };
-  const own = { [isWrite(spec) ? 201 : 200]: isWrite(spec) ? 'Recorded.' : 'Found.', ...spec.otherAnswers };
+  const own = { ...(records(spec) ? { 201: 'Recorded.' } : { 200: 'The answer.' }), ...spec.otherAnswers };
   return Object.fromEntries<object>([
     ...Object.entries(common).flatMap(([status, applies]) =>
       applies ? [[status, ref(`responses/${status}`)] as const] : [],

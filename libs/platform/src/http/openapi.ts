@@ -1,7 +1,7 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { FastifyInstance } from 'fastify';
-import { VERSION } from '../version.js';
+import { VERSION } from '#version';
 import { OPEN_TO_PAGES } from './cors.js';
 import { isWrite, type EndpointSpec } from './endpoint.js';
 import { components, operationOf, pathOf } from './openapi-operation.js';

@@ -107,7 +107,8 @@ export class ApiKeys {
 
   /** For a key that was never shown to anyone. */
   async discard(id: string): Promise<void> {
-    await this.rows.delete(id);
+    // Other nodes notice a revocation by the count of ended keys, which therefore must never fall.
+    await this.rows.delete({ id, revoked: false });
   }
 
   async recall(id: string, askedWith: string | undefined): Promise<string | null> {

@@ -1,0 +1,39 @@
+import type { EntityManager } from 'typeorm';
+import { INTERVAL_MS } from './domain/counts.js';
+import { STRETCH_RECORDS } from './domain/stretch.js';
+import { RATING, RATING_TERM, ROLE, ROLE_BITS } from './domain/terms.js';
+
+/** A leaf is canonical and holds no free text, so a value is found by counting quotation marks. */
+const part = (position: number) => `split_part(leaf COLLATE "C", '"', ${position})`;
+
+const SEAL = `
+  WITH leaves AS MATERIALIZED (
+    SELECT (idx - $1::bigint)::integer << ${ROLE_BITS} AS place, type = '${RATING}' AS is_rating,
+      round(date_part('epoch', ${part(8)}::timestamptz) * 1000)::bigint AS at,
+      ${part(4)} AS actor, ${part(18)} AS rated, ${part(22)} AS rater,
+      CASE ${part(24)} WHEN 'purchaseId' THEN ${part(26)} END AS purchase
+    FROM records WHERE idx >= $1 AND idx < $1 + ${STRETCH_RECORDS} ORDER BY idx
+  ), ratings AS NOT MATERIALIZED (
+    SELECT * FROM leaves WHERE is_rating
+  ), timed AS (
+    INSERT INTO stretches SELECT $1, min(at), max(at), array_agg(at ORDER BY place) FROM leaves
+  ), indexed AS (
+    INSERT INTO record_terms
+    SELECT term, $1, '${RATING}', array_agg(marked), bit_or(marked) % ${2 ** ROLE_BITS} FROM (
+      SELECT actor, place | ${ROLE.any | ROLE.actor} FROM ratings
+      UNION ALL SELECT rated, place | ${ROLE.any | ROLE.rated} FROM ratings
+      UNION ALL SELECT rater, place | ${ROLE.any | ROLE.rater} FROM ratings
+      UNION ALL SELECT purchase, place | ${ROLE.any} FROM ratings WHERE purchase IS NOT NULL
+      UNION ALL SELECT '${RATING_TERM.term}', place | ${ROLE.any} FROM ratings
+    ) terms (term, marked) GROUP BY term
+  )
+  SELECT at - at % ${INTERVAL_MS.minute} AS minute, count(*) FROM ratings GROUP BY minute`;
+
+/**
+ * Ratings are most of a log, so a full stretch's never leave the database: this gives them the terms
+ * that `termsOf` would, at under half the cost. It stores every record's time too.
+ */
+export async function sealRatings(manager: EntityManager, first: number) {
+  const rows = await manager.query<{ minute: string; count: string }[]>(SEAL, [first]);
+  return rows.map(({ minute, count }) => ({ atMs: Number(minute), count: BigInt(count) }));
+}
