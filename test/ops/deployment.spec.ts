@@ -19,7 +19,9 @@ const fileText = (name) => readFileSync(resolve(__dirname, '../..', name), 'utf8
 
 /** The image's health check, as Docker would run it. */
 function healthCheck(env) {
-  const [program, ...args] = JSON.parse(/^HEALTHCHECK .*? CMD (.*)$/m.exec(fileText('Dockerfile'))[1]);
+  const [program, ...args] = JSON.parse(
+    /^HEALTHCHECK .*? CMD (.*)$/m.exec(fileText('Dockerfile'))[1],
+  );
   return spawnSync(program, args, { env: { ...process.env, ...env } }).status;
 }
 
@@ -54,12 +56,16 @@ async function anew(...args) {
     it('all start at once on an empty database, and serve one log', async () => {
       await anew();
       const nodes = Object.values(services).filter(({ build }) => build);
-      [first, second, worker] = await Promise.all(nodes.map(({ command }) => deployment.start(command)));
+      [first, second, worker] = await Promise.all(
+        nodes.map(({ command }) => deployment.start(command)),
+      );
       expect(await second.stranger.read('/v1/log')).toEqual(await first.stranger.read('/v1/log'));
 
       market = await openMarket(first);
       const { id } = await market.trade('17 * 23 = 391', 'settled');
-      expect((await new Api(second, market.buyer.key).read(`/v1/purchases/${id}`)).status).toBe('settled');
+      expect((await new Api(second, market.buyer.key).read(`/v1/purchases/${id}`)).status).toBe(
+        'settled',
+      );
       expect(healthCheck({ COUNTERFOIL_PORT: new URL(second.url).port })).toBe(0);
       expect(await workerHealth()).toBe(0);
       expect(await diagnose({ ...deployment.settings, URL: second.url })).toMatchObject({
@@ -82,7 +88,9 @@ async function anew(...args) {
 
     it('shows work that fails, until it is done', async () => {
       const { id } = (await market.buy()).body.data;
-      await eventually(async () => expect(await gauge('oldest_unsettled_purchase_seconds')).toBeGreaterThan(0));
+      await eventually(async () =>
+        expect(await gauge('oldest_unsettled_purchase_seconds')).toBeGreaterThan(0),
+      );
       const sql = (text) => withDatabase(deployment, (database) => database.query(text));
       await sql('ALTER TABLE chain_transactions ADD CONSTRAINT broken CHECK (false) NOT VALID');
       await market.deliver(id, '17 * 23 = 391');
@@ -94,7 +102,9 @@ async function anew(...args) {
       await sql('ALTER TABLE chain_transactions DROP CONSTRAINT broken');
       await market.reaches(id, 'settled');
       await eventually(async () => expect(await failing()).toEqual([]));
-      await eventually(async () => expect(await gauge('oldest_unsettled_purchase_seconds')).toBe(0));
+      await eventually(async () =>
+        expect(await gauge('oldest_unsettled_purchase_seconds')).toBe(0),
+      );
     });
 
     it('tells when the worker or a node has stopped', async () => {
@@ -114,12 +124,17 @@ async function anew(...args) {
       const client = new Client(postgresUrl);
       await client.connect();
       await client.query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS false`);
-      await client.query('SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1', [name]);
+      await client.query(
+        'SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1',
+        [name],
+      );
       await eventually(async () => expect((await second.stranger.get('/health')).status).toBe(503));
       expect((await second.stranger.get('/health/live')).status).toBe(200);
       await eventually(async () => expect(await gauge('database_up')).toBe(0));
       expect(await gauge('log_size')).toBeUndefined();
-      await client.query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS true`).finally(() => client.end());
+      await client
+        .query(`ALTER DATABASE ${name} ALLOW_CONNECTIONS true`)
+        .finally(() => client.end());
       await eventually(() => second.stranger.read('/health'));
     });
   },
@@ -128,7 +143,11 @@ async function anew(...args) {
 describe('a start', () => {
   const path = (name) => join(deployment.dataDir, name);
   const refusal = async (more) => {
-    const { code, stderr } = await runCli(['serve'], { ...deployment.settings, LOG_LEVEL: 'error', ...more });
+    const { code, stderr } = await runCli(['serve'], {
+      ...deployment.settings,
+      LOG_LEVEL: 'error',
+      ...more,
+    });
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^counterfoil: .*\n$/)]);
     return stderr;
   };
@@ -151,14 +170,22 @@ describe('a start', () => {
     const { body } = await request(`${server.url}/health`, { dispatcher });
     expect(await body.json()).toMatchObject({ status: 'ok' });
     await dispatcher.close();
-    expect(healthCheck({ COUNTERFOIL_PORT: new URL(server.url).port, COUNTERFOIL_TLS_CERT: 'set' })).toBe(0);
+    expect(
+      healthCheck({ COUNTERFOIL_PORT: new URL(server.url).port, COUNTERFOIL_TLS_CERT: 'set' }),
+    ).toBe(0);
     const { stderr } = await server.stop();
-    expect(stderr.match(/COUNTERFOIL_\w+ is not a setting/g)).toEqual(['COUNTERFOIL_COLOUR is not a setting']);
+    expect(stderr.match(/COUNTERFOIL_\w+ is not a setting/g)).toEqual([
+      'COUNTERFOIL_COLOUR is not a setting',
+    ]);
   });
 
   it("is refused in one line for a mistyped name, another's key, or the wrong chain", async () => {
-    expect(await refusal({ DATABSE_URL: 'postgres://x' })).toMatch(/Did you mean COUNTERFOIL_DATABASE_URL\?/);
-    expect(await refusal({ TLS_CERT: path('own.pem'), TLS_KEY: path('other.key') })).toMatch(/its own key/);
+    expect(await refusal({ DATABSE_URL: 'postgres://x' })).toMatch(
+      /Did you mean COUNTERFOIL_DATABASE_URL\?/,
+    );
+    expect(await refusal({ TLS_CERT: path('own.pem'), TLS_KEY: path('other.key') })).toMatch(
+      /its own key/,
+    );
 
     const mainnet = createServer((incoming, response) =>
       incoming.once('data', (bytes) =>
@@ -185,7 +212,12 @@ describe('a start', () => {
     const { port } = taken.address();
     writeFileSync(path('a-file'), '');
     const { code, faults } = await diagnose({
-      ...{ PORT: String(port), DATA_DIR: path('a-file/below'), TLS_CERT: path('own.pem'), COLOUR: 'blue' },
+      ...{
+        PORT: String(port),
+        DATA_DIR: path('a-file/below'),
+        TLS_CERT: path('own.pem'),
+        COLOUR: 'blue',
+      },
       ...{ DATABASE_URL: `postgres://127.0.0.1:${port}/x`, REDIS_URL: `redis://127.0.0.1:${port}` },
       RPC_URL: `http://127.0.0.1:${port}`,
     }).finally(() => taken.close());
@@ -193,7 +225,10 @@ describe('a start', () => {
       1,
       ['settings', 'data', 'tls', 'database', 'queue', 'server', 'port', 'chain'],
     ]);
-    expect(await diagnose({ PORT: String(port), DATA_DIR: path('new') })).toMatchObject({ code: 0, faults: [] });
+    expect(await diagnose({ PORT: String(port), DATA_DIR: path('new') })).toMatchObject({
+      code: 0,
+      faults: [],
+    });
     expect(existsSync(path('new'))).toBe(false);
   });
 });

@@ -26,7 +26,12 @@ describe('keys', () => {
     const [agent, other] = [await registerAgent(shared.server), await registerAgent(shared.server)];
     const second = (await admin.write('/v1/keys', { role: 'agent', agentId: agent.id })).data;
     await admin.write(`/v1/keys/${second.id}/revoke`);
-    const row = { role: 'agent', agentId: agent.id, createdAt: expect.any(String), expiresAt: null };
+    const row = {
+      role: 'agent',
+      agentId: agent.id,
+      createdAt: expect.any(String),
+      expiresAt: null,
+    };
     expect(await agent.read('/v1/keys')).toEqual([
       { ...row, id: second.id, revoked: true },
       { ...row, id: agent.id, revoked: false },
@@ -46,12 +51,20 @@ describe('keys', () => {
     expect((await agent.write(path, {}, once)).data).toEqual(data);
     expect(await codeOf(agent.post(path))).toBe('already_rotated');
     const [second, third] = [withKey(data.apiKey), withKey(undefined)];
-    expect([await works(agent), await works(second), await works(third)]).toEqual([true, true, false]);
+    expect([await works(agent), await works(second), await works(third)]).toEqual([
+      true,
+      true,
+      false,
+    ]);
 
     const next = (await second.write(`/v1/keys/${data.id}/rotate`, { overlapSeconds: 1 })).data;
     await eventually(async () => expect(await works(second)).toBe(false));
     const newest = withKey(next.apiKey);
-    expect((await newest.read('/v1/keys')).map(({ revoked }) => revoked)).toEqual([false, true, false]);
+    expect((await newest.read('/v1/keys')).map(({ revoked }) => revoked)).toEqual([
+      false,
+      true,
+      false,
+    ]);
     await shared.server.admin.write(`/v1/keys/${next.id}/revoke`);
     expect(await codeOf(agent.post(`/v1/keys/${next.id}/rotate`))).toBe('key_revoked');
   });
@@ -59,8 +72,12 @@ describe('keys', () => {
   it("keep a read-only key from rotating another's", async () => {
     const issue = async (role) => (await shared.server.admin.write('/v1/keys', { role })).data;
     const [reader, admin] = [await issue('read-only'), await issue('admin')];
-    expect(await codeOf(withKey(reader.apiKey).post(`/v1/keys/${admin.id}/rotate`))).toBe('key_not_found');
-    expect((await withKey(reader.apiKey).write(`/v1/keys/${reader.id}/rotate`)).data.role).toBe('read-only');
+    expect(await codeOf(withKey(reader.apiKey).post(`/v1/keys/${admin.id}/rotate`))).toBe(
+      'key_not_found',
+    );
+    expect((await withKey(reader.apiKey).write(`/v1/keys/${reader.id}/rotate`)).data.role).toBe(
+      'read-only',
+    );
   });
 });
 
@@ -79,14 +96,19 @@ describe('recovering a lost key', () => {
     const before = await admin.read(`/v1/agents/${agent.id}?fresh=true`);
     expect(before.repid.score).toBeGreaterThan(200);
 
-    expect(await codeOf(recover(agent, await signedBy(rater.wallet, agent)))).toBe('invalid_signature');
+    expect(await codeOf(recover(agent, await signedBy(rater.wallet, agent)))).toBe(
+      'invalid_signature',
+    );
     expect(await works(agent)).toBe(true);
     const signed = await signedBy(agent.wallet, agent);
     const twins = await Promise.all([recover(agent, signed), recover(agent, signed)]);
     const won = twins.filter(({ status }) => status === 201);
     expect(won).toHaveLength(1);
     expect(await codeOf(recover(agent, signed))).toBe('invalid_signature');
-    expect([await works(agent), await works(withKey(won[0].body.data.apiKey))]).toEqual([false, true]);
+    expect([await works(agent), await works(withKey(won[0].body.data.apiKey))]).toEqual([
+      false,
+      true,
+    ]);
     expect(await admin.read(`/v1/agents/${agent.id}?fresh=true`)).toEqual(before);
   });
 
@@ -113,7 +135,13 @@ describe('headers', () => {
 
   it('tell what is left of the rate limit, which an IPv6 network shares', async () => {
     const seen = [];
-    for (const address of ['2001:db8::1', '2001:db8::2', '2001:db8:1::1', '192.0.2.1', '::ffff:192.0.2.1'])
+    for (const address of [
+      '2001:db8::1',
+      '2001:db8::2',
+      '2001:db8:1::1',
+      '192.0.2.1',
+      '::ffff:192.0.2.1',
+    ])
       seen.push(await remaining(address));
     expect(seen).toEqual([499, 498, 499, 499, 498]);
   });
@@ -142,14 +170,18 @@ describe('headers', () => {
     for (const { headers } of closed) expect(headers.get('access-control-allow-origin')).toBeNull();
     for (const { headers } of [...open, ...closed]) {
       expect(headers.get('access-control-allow-credentials')).toBeNull();
-      expect(headers.get('access-control-allow-headers') ?? '').not.toMatch(/authorization|explorer/);
+      expect(headers.get('access-control-allow-headers') ?? '').not.toMatch(
+        /authorization|explorer/,
+      );
     }
   });
 
   it('carry a request id, which the log repeats without keys or content', async () => {
     const { stranger, running } = shared.server;
     const idOf = async (path, given) =>
-      (await stranger.get(path, given ? { 'x-request-id': given } : {})).headers.get('x-request-id');
+      (await stranger.get(path, given ? { 'x-request-id': given } : {})).headers.get(
+        'x-request-id',
+      );
     expect(await idOf('/v1/no-such-route')).toMatch(/^[0-9a-f-]{36}$/);
     expect(await idOf('/v1/log', 'two words')).toMatch(/^[0-9a-f-]{36}$/);
     const agent = await registerAgent(shared.server);
@@ -172,7 +204,9 @@ describe('the OpenAPI document', () => {
   });
 
   it('has an example of every JSON body and answer, which fits its schema', () => {
-    const ajv = addFormats(new Ajv2020({ strict: false, logger: false, code: { optimize: false } }));
+    const ajv = addFormats(
+      new Ajv2020({ strict: false, logger: false, code: { optimize: false } }),
+    );
     const shapes = operations.flatMap(({ operationId, requestBody, responses }) =>
       [requestBody, responses[200], responses[201]]
         .map((part) => part?.content?.['application/json'])
@@ -180,7 +214,9 @@ describe('the OpenAPI document', () => {
     );
     expect(shapes.length).toBeGreaterThan(100);
     const misfits = shapes.flatMap(({ operationId, schema, example }) =>
-      example !== undefined && ajv.validate(schema, example) ? [] : `${operationId}: ${ajv.errorsText()}`,
+      example !== undefined && ajv.validate(schema, example)
+        ? []
+        : `${operationId}: ${ajv.errorsText()}`,
     );
     expect(misfits).toEqual([]);
   });
@@ -189,17 +225,23 @@ describe('the OpenAPI document', () => {
     'gives a body for %s that works as it stands',
     async (name) => {
       const { path, requestBody } = operations.find(({ operationId }) => operationId === name);
-      const { body } = await shared.server.admin.post(path, requestBody.content['application/json'].example);
+      const { body } = await shared.server.admin.post(
+        path,
+        requestBody.content['application/json'].example,
+      );
       expect(body).toMatchObject({ data: expect.any(Object) });
     },
   );
 
   it('gives every list a cursor', () => {
     const lists = operations.filter(
-      ({ responses }) => responses[200]?.content['application/json']?.schema?.properties?.nextCursor,
+      ({ responses }) =>
+        responses[200]?.content['application/json']?.schema?.properties?.nextCursor,
     );
     expect(lists.length).toBeGreaterThan(10);
     for (const { parameters } of lists)
-      expect(parameters.map(({ name }) => name)).toEqual(expect.arrayContaining(['cursor', 'limit']));
+      expect(parameters.map(({ name }) => name)).toEqual(
+        expect.arrayContaining(['cursor', 'limit']),
+      );
   });
 });

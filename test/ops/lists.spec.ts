@@ -36,7 +36,11 @@ beforeAll(async () => {
   settled = await market.trade('17 * 23 = 391', 'settled');
   agents = [market.buyer, market.seller];
   for (let i = 0; i < 3; i++) agents.push(await registerAgent(server));
-  await market.buyer.write('/v1/reputation-events', { agentId: market.seller.id, rating: 9, purchaseId: settled.id });
+  await market.buyer.write('/v1/reputation-events', {
+    agentId: market.seller.id,
+    rating: 9,
+    purchaseId: settled.id,
+  });
   const picks = fc.sample(fc.nat(), { seed: 8, numRuns: 17_000 });
   for (let batch = 0; batch < 17; batch++) {
     const events = picks.slice(batch * 1000, (batch + 1) * 1000).map((pick, i) => {
@@ -46,7 +50,10 @@ beforeAll(async () => {
       return { agentId: agents[to].id, fromAgentId: agents[from].id, rating: pick % 101 };
     });
     await (batch % 2 ? agents[0] : server.admin).write('/v1/reputation-events/batch', { events });
-    await agents[batch % 4].write('/v1/checks', { method: 'arithmetic', text: `1 + 1 = ${batch % 3}` });
+    await agents[batch % 4].write('/v1/checks', {
+      method: 'arithmetic',
+      text: `1 + 1 = ${batch % 3}`,
+    });
   }
   await market.trade('17 * 23 = 390', 'refunded');
   leaves = (await readLeaves(server.stranger)).map((leaf) => JSON.parse(leaf)).reverse();
@@ -60,12 +67,24 @@ describe('the list of records', () => {
   const expectRecordsToMatchAScan = (numRuns) => {
     const ids = agents.map(({ id }) => id);
     const filters = fc.record({
-      type: maybe(['reputation.rated', 'reputation', 'check', 'purchase.settled', 'agent', 'no.such']),
+      type: maybe([
+        'reputation.rated',
+        'reputation',
+        'check',
+        'purchase.settled',
+        'agent',
+        'no.such',
+      ]),
       agentId: maybe(ids),
       actor: maybe([ids[0], ids[1], 'operator', 'system']),
       stream: fc.oneof(
         fc.constant(undefined),
-        maybe([`ratings/${ids[1]}`, `ratings/${ids[4]}`, `agent/${ids[0]}`, `purchase/${settled.id}`]),
+        maybe([
+          `ratings/${ids[1]}`,
+          `ratings/${ids[4]}`,
+          `agent/${ids[0]}`,
+          `purchase/${settled.id}`,
+        ]),
       ),
       from: maybe(someTimes()),
       to: maybe(someTimes()),
@@ -102,7 +121,11 @@ describe('the list of records', () => {
 
   it('lists ratings by who gave and who got them', async () => {
     const ids = agents.map(({ id }) => id);
-    const filters = fc.record({ agentId: maybe(ids), fromAgentId: maybe(ids), to: maybe(someTimes()) });
+    const filters = fc.record({
+      agentId: maybe(ids),
+      fromAgentId: maybe(ids),
+      to: maybe(someTimes()),
+    });
     await fc.assert(
       fc.asyncProperty(filters, async (filter) => {
         const expected = leaves.filter(
@@ -117,7 +140,9 @@ describe('the list of records', () => {
       }),
       { seed: 5, numRuns: 40 },
     );
-    expect(await pages('/v1/reputation-events', { purchaseId: settled.id })).toMatchObject([{ rating: 9 }]);
+    expect(await pages('/v1/reputation-events', { purchaseId: settled.id })).toMatchObject([
+      { rating: 9 },
+    ]);
   });
 
   it.each([
@@ -156,13 +181,27 @@ describe('statistics', () => {
 
 describe('search', () => {
   it('finds a receipt by its id, index or leaf hash, however it is typed', async () => {
-    const { id, index, leafHash } = await shared.server.stranger.read(`/v1/receipts/${leaves[9000].id}`);
-    for (const q of [id, ` ${id.toUpperCase()}\r\n`, index, `#${index}`, leafHash, `0X${leafHash.toUpperCase()}`])
+    const { id, index, leafHash } = await shared.server.stranger.read(
+      `/v1/receipts/${leaves[9000].id}`,
+    );
+    for (const q of [
+      id,
+      ` ${id.toUpperCase()}\r\n`,
+      index,
+      `#${index}`,
+      leafHash,
+      `0X${leafHash.toUpperCase()}`,
+    ])
       expect((await found(q))[0]).toBe(`receipt ${id}`);
   });
 
   it('puts the thing that an id names before its receipt', async () => {
-    const named = { agent: market.buyer, service: market.service, purchase: settled, check: settled.check };
+    const named = {
+      agent: market.buyer,
+      service: market.service,
+      purchase: settled,
+      check: settled.check,
+    };
     for (const [kind, { id }] of Object.entries(named))
       expect(await found(id)).toEqual([`${kind} ${id}`, `receipt ${id}`]);
   });
@@ -179,7 +218,10 @@ describe('search', () => {
     const { message } = await agent.read(`/v1/agents/${agent.id}/challenge?wallet=${wallet}`);
     const signature = await agent.wallet.signMessage({ message });
     await agent.write(`/v1/agents/${agent.id}/wallet`, { wallet, signature });
-    expect((await search(wallet.toLowerCase()))[0]).toMatchObject({ kind: 'agent', name: agent.name });
+    expect((await search(wallet.toLowerCase()))[0]).toMatchObject({
+      kind: 'agent',
+      name: agent.name,
+    });
     expect(await pages('/v1/agents', { wallet })).toMatchObject([{ id: agent.id, wallet }]);
   });
 
@@ -212,7 +254,9 @@ describe('the other lists', () => {
     expect(new Set(all).size).toBe((await shared.server.stranger.read('/v1/stats')).totals.agents);
     expect(await idsOf({ vouched: true })).toEqual([market.buyer.id]);
     expect(await idsOf({ ids: `${all[2]},${all[0]}` })).toEqual([all[0], all[2]]);
-    expect(await idsOf({ q: 'AGENT', limit: 1 })).toEqual(expect.arrayContaining(agents.map(({ id }) => id)));
+    expect(await idsOf({ q: 'AGENT', limit: 1 })).toEqual(
+      expect.arrayContaining(agents.map(({ id }) => id)),
+    );
   });
 
   it('filters purchases by service, services by price and the leaderboard by tier', async () => {
@@ -241,7 +285,9 @@ describe('the other lists', () => {
     expect(await found(anchor.txHash)).toEqual([`checkpoint ${size}`]);
     await stranger.write('/v1/agents', { name: 'one more' });
     const covering = await pages('/v1/checkpoints', { covers: size });
-    expect(covering).toMatchObject([{ size: size + 1, checkpoint: (await stranger.get('/log/checkpoint')).text }]);
+    expect(covering).toMatchObject([
+      { size: size + 1, checkpoint: (await stranger.get('/log/checkpoint')).text },
+    ]);
   });
 
   it("lists the operator's transactions, its queues and its reconciliation", async () => {

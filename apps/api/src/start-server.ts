@@ -3,14 +3,7 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Chain } from '#chain';
 import { GraphqlModule } from '#graphql';
 import { LogKeeper } from '#ledger';
-import {
-  ApiKeys,
-  cannotListen,
-  createHttpApp,
-  createLogger,
-  Site,
-  type Config,
-} from '#platform';
+import { ApiKeys, cannotListen, createHttpApp, createLogger, Site, type Config } from '#platform';
 import { TrustshellModule } from '#trustshell';
 import { assembleApp } from '../../worker/src/app.module.js';
 import { runWorkers } from '../../worker/src/start-worker.js';

@@ -30,6 +30,7 @@ export async function startAndAnnounce(
   const { url, verifierKey, network } = server;
   print(options, { url, verifierKey, network }, [
     `Counterfoil is listening on ${url}`,
+    `  Explorer       ${url}`,
     `  API reference  ${url}/docs`,
     `  Verifier key   ${verifierKey}`,
     `  Chain          ${network}`,

@@ -3,11 +3,33 @@ import { QueryBus } from '@nestjs/cqrs';
 import { z } from 'zod';
 import { Endpoint, type ApiRequest } from '#platform';
 import {
-  agentsQuery, checkpointsQuery, listedAgent, listedCheckpoint, listedRating, pageAnswer, ratingsQuery,
-  readAnswer, recordsQuery, recordSummary, searchHit, searchQuery, stats, statsQuery,
-  type AgentsQuery, type CheckpointsQuery, type ListedAgent, type ListedCheckpoint, type ListedRating,
-  type Page, type RatingsQuery, type RecordsQuery, type RecordSummary, type SearchHit, type SearchQuery,
-  type Stats, type StatsQuery,
+  agentsQuery,
+  checkpointsQuery,
+  listedAgent,
+  listedCheckpoint,
+  listedRating,
+  pageAnswer,
+  ratingsQuery,
+  readAnswer,
+  recordsQuery,
+  recordSummary,
+  searchHit,
+  searchQuery,
+  stats,
+  statsQuery,
+  type AgentsQuery,
+  type CheckpointsQuery,
+  type ListedAgent,
+  type ListedCheckpoint,
+  type ListedRating,
+  type Page,
+  type RatingsQuery,
+  type RecordsQuery,
+  type RecordSummary,
+  type SearchHit,
+  type SearchQuery,
+  type Stats,
+  type StatsQuery,
 } from '#schemas';
 import { GetStats } from './get-stats.js';
 import { ListAgents } from './list-agents.js';
@@ -77,7 +99,9 @@ export class ActivityController {
     query: searchQuery,
     answer: readAnswer(z.array(searchHit)),
   })
-  async search(@Req() { query }: ApiRequest<undefined, SearchQuery>): Promise<{ data: SearchHit[] }> {
+  async search(
+    @Req() { query }: ApiRequest<undefined, SearchQuery>,
+  ): Promise<{ data: SearchHit[] }> {
     return { data: await this.queries.execute(new Search(query.q)) };
   }
 

@@ -46,7 +46,10 @@ export class GetStatsHandler implements IQueryHandler<GetStats> {
     return {
       totals: totals.at(0),
       interval,
-      series: starts.map((start) => ({ start: new Date(start).toISOString(), ...series.at(start) })),
+      series: starts.map((start) => ({
+        start: new Date(start).toISOString(),
+        ...series.at(start),
+      })),
     };
   }
 }

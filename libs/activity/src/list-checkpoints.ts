@@ -39,7 +39,12 @@ export class ListCheckpointsHandler implements IQueryHandler<ListCheckpoints> {
 
   async execute({ filter }: ListCheckpoints): Promise<Page<ListedCheckpoint>> {
     const { cursor = Number.MAX_SAFE_INTEGER, covers = -1, limit, anchored } = filter;
-    const found = await this.database.query<Row>(CHECKPOINTS, [cursor, covers, limit + 1, anchored]);
+    const found = await this.database.query<Row>(CHECKPOINTS, [
+      cursor,
+      covers,
+      limit + 1,
+      anchored,
+    ]);
     const { network } = this.chain.info;
     return pageOf(found, filter, async (rows) => {
       const lasts = await this.store.at(rows.map(({ index }) => index - 1));

@@ -1,5 +1,12 @@
 import { Query, QueryHandler, type IQueryHandler } from '@nestjs/cqrs';
-import type { ListedRating, Page, RatingEvent, RatingsQuery, RecordsQuery, RecordSummary } from '#schemas';
+import type {
+  ListedRating,
+  Page,
+  RatingEvent,
+  RatingsQuery,
+  RecordsQuery,
+  RecordSummary,
+} from '#schemas';
 import { RATING } from './domain/terms.js';
 import { Records } from './records.js';
 

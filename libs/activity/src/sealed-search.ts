@@ -13,7 +13,10 @@ export function sealedSearch(
   const values: unknown[] = [before, limit, fromMs, toMs];
   const bind = (value: unknown) => `$${values.push(value)}`;
   const ofType = type ? `AND ${bind(type)} IN (type, split_part(type, '.', 1))` : '';
-  const wanted = terms.map(({ term, roles }) => ({ is: `term = ${bind(term)} AND roles & ${roles} > 0 ${ofType}`, roles }));
+  const wanted = terms.map(({ term, roles }) => ({
+    is: `term = ${bind(term)} AND roles & ${roles} > 0 ${ofType}`,
+    roles,
+  }));
   const places = wanted.map(
     ({ is, roles }) => `
       SELECT marked >> ${ROLE_BITS} FROM record_terms, unnest(places) marked

@@ -22,8 +22,12 @@ export class Search extends Query<SearchHit[]> {
 
 type Matched = SearchHit['matched'];
 
-const hitOf = (kind: SearchHit['kind'], id: string, matched: Matched, record: RecordSummary | null) =>
-  ({ kind, id, matched, name: null, record }) satisfies SearchHit;
+const hitOf = (
+  kind: SearchHit['kind'],
+  id: string,
+  matched: Matched,
+  record: RecordSummary | null,
+) => ({ kind, id, matched, name: null, record }) satisfies SearchHit;
 
 const receiptHit = (matched: Matched) => (record: RecordSummary) =>
   hitOf('receipt', record.id, matched, record);
@@ -65,7 +69,8 @@ export class SearchHandler implements IQueryHandler<Search> {
 
   private async byReference(q: string): Promise<SearchHit[]> {
     const index = /^#?(\d{1,15})$/.exec(q)?.[1];
-    if (index) return (await this.store.at([Number(index)])).map(summaryOf).map(receiptHit('index'));
+    if (index)
+      return (await this.store.at([Number(index)])).map(summaryOf).map(receiptHit('index'));
     const id = anId.safeParse(q).data;
     if (id) return this.byId(id);
     const hex = `0x${q.replace(/^0x/i, '').toLowerCase()}` as const;

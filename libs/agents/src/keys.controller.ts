@@ -1,7 +1,15 @@
 import { Controller, Req } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { newId, receiptOf, writeOf, Writes } from '#ledger';
-import { agentIdOf, apiKeyOf, ApiKeys, Endpoint, notFound, type ApiRequest, type Caller } from '#platform';
+import {
+  agentIdOf,
+  apiKeyOf,
+  ApiKeys,
+  Endpoint,
+  notFound,
+  type ApiRequest,
+  type Caller,
+} from '#platform';
 import {
   challenge,
   emptyRequest,

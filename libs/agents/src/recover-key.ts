@@ -55,7 +55,10 @@ export class RecoverKeyHandler implements ICommandHandler<RecoverKey> {
     private readonly proofs: WalletProofs,
   ) {}
 
-  async execute({ write, body: { id, agentId, signature } }: RecoverKey): Promise<Appended<Issued>> {
+  async execute({
+    write,
+    body: { id, agentId, signature },
+  }: RecoverKey): Promise<Appended<Issued>> {
     const { wallet, message } = await this.challenges.of(agentId);
     await this.proofs.mustSign(wallet, message, signature, `/v1/agents/${agentId}/recovery`);
     const once = reservationOf(`recovery by ${message}`);

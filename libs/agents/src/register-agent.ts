@@ -18,7 +18,8 @@ export class RegisterAgentHandler implements ICommandHandler<RegisterAgent> {
 
   async execute({ write, body: { id, ...content } }: RegisterAgent): Promise<Appended<Registered>> {
     if (content.wallet) checkedWallet(content.wallet, 'wallet');
-    if (!foldText(content.name)) throw fieldProblem(400, 'invalid_field', 'name', 'must hold a visible character');
+    if (!foldText(content.name))
+      throw fieldProblem(400, 'invalid_field', 'name', 'must hold a visible character');
     const name = nameReservationOf(content.name);
     try {
       return await this.ledger.append<Registered>(

@@ -15,7 +15,13 @@ type Relevant = EventOf<(typeof types)[number]>;
 function changeBy({ type, facts, index }: Entry<Relevant>): object {
   switch (type) {
     case 'agent.registered':
-      return { idx: index, id: facts.agentId, vouched: false, identity: 'NOT_MINTED', wallet: null };
+      return {
+        idx: index,
+        id: facts.agentId,
+        vouched: false,
+        identity: 'NOT_MINTED',
+        wallet: null,
+      };
     case 'agent.vouched':
     case 'agent.unvouched':
       return { vouched: type === 'agent.vouched' };
@@ -36,9 +42,10 @@ export const rosterView: Projection<Relevant> = {
   tables: ['roster'],
   types,
   async apply(manager, entries) {
-    const stored = await manager.query<{ id: string }[]>('SELECT * FROM roster WHERE id = ANY($1)', [
-      entries.map(({ facts }) => facts.agentId),
-    ]);
+    const stored = await manager.query<{ id: string }[]>(
+      'SELECT * FROM roster WHERE id = ANY($1)',
+      [entries.map(({ facts }) => facts.agentId)],
+    );
     const rows = new Map<string, object>(stored.map((row) => [row.id, row]));
     for (const entry of entries) {
       const { agentId } = entry.facts;

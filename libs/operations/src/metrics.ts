@@ -32,7 +32,12 @@ export class Metrics implements OnModuleInit {
       const own = readings.filter((reading) => reading.name === name);
       if (!own[0]) continue;
       const labelNames = Object.keys(own[0].labels ?? {});
-      const gauge = new Gauge({ name: `counterfoil_${name}`, help, labelNames, registers: [deployment] });
+      const gauge = new Gauge({
+        name: `counterfoil_${name}`,
+        help,
+        labelNames,
+        registers: [deployment],
+      });
       for (const { labels = {}, value } of own) gauge.set(labels, value);
     }
     return Registry.merge([deployment, this.registry]).metrics();

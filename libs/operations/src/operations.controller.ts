@@ -2,8 +2,17 @@ import { Controller, Header, Req } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { Endpoint, type ApiRequest } from '#platform';
 import {
-  chainTransaction, chainTransactionsQuery, pageAnswer, queueStatus, readAnswer, reconciliation,
-  type ChainTransaction, type ChainTransactionsQuery, type Page, type QueueStatus, type Reconciliation,
+  chainTransaction,
+  chainTransactionsQuery,
+  pageAnswer,
+  queueStatus,
+  readAnswer,
+  reconciliation,
+  type ChainTransaction,
+  type ChainTransactionsQuery,
+  type Page,
+  type QueueStatus,
+  type Reconciliation,
 } from '#schemas';
 import { GetQueues } from './get-queues.js';
 import { ListChainTransactions } from './list-chain-transactions.js';
@@ -12,7 +21,10 @@ import { Reconcile } from './reconcile.js';
 
 @Controller()
 export class OperationsController {
-  constructor(private readonly queries: QueryBus, private readonly metrics: Metrics) {}
+  constructor(
+    private readonly queries: QueryBus,
+    private readonly metrics: Metrics,
+  ) {}
 
   @Endpoint({
     name: 'metrics',

@@ -35,8 +35,10 @@ export class ReconcileHandler implements IQueryHandler<Reconcile> {
 
   private async allOf<Row>(List: new (page: PageQuery) => Query<Page<Row>>): Promise<Row[]> {
     const rows: Row[] = [];
-    for (let cursor: string | null | undefined; cursor !== null; ) {
-      const page: Page<Row> = await this.queries.execute(new List({ limit: MAX_PAGE_ROWS, cursor }));
+    for (let cursor: string | null | undefined; cursor !== null;) {
+      const page: Page<Row> = await this.queries.execute(
+        new List({ limit: MAX_PAGE_ROWS, cursor }),
+      );
       rows.push(...page.data);
       cursor = page.nextCursor;
     }

@@ -20,7 +20,8 @@ export const GAUGES = {
   work_failing: 'Work whose last attempt failed, counted up to 200.',
   oldest_unsettled_purchase_seconds: 'The age of the oldest open purchase; 0 if none is open.',
   gas_balance_eth: 'What a gas wallet holds.',
-  unconfirmed_transactions: 'Transactions that a gas wallet has signed, and that are not confirmed.',
+  unconfirmed_transactions:
+    'Transactions that a gas wallet has signed, and that are not confirmed.',
 };
 
 export interface Reading {
@@ -81,25 +82,30 @@ export class Vitals {
   private async ofDatabase(): Promise<Reading[]> {
     const { size } = await this.store.head();
     const { views, workers, depth, owed, failing } = await this.queries.execute(new GetQueues());
-    const [open] = await this.database.query<{ orderedAt: string | null }>(
-      PURCHASES,
-    );
+    const [open] = await this.database.query<{ orderedAt: string | null }>(PURCHASES);
     return [
       reading('accepting_writes', this.keeper.trouble ? 0 : 1),
       reading('log_size', size),
       reading('workers', workers),
       reading('work_failing', failing.length),
-      reading('oldest_unsettled_purchase_seconds', open?.orderedAt ? secondsSince(Date.parse(open.orderedAt)) : 0),
+      reading(
+        'oldest_unsettled_purchase_seconds',
+        open?.orderedAt ? secondsSince(Date.parse(open.orderedAt)) : 0,
+      ),
       ...views.map(({ name, lag }) => reading('projection_lag_records', lag, { view: name })),
       ...owed.map(({ kind, count }) => reading('work_owed', count, { kind })),
-      ...Object.entries(depth ?? {}).map(([state, jobs]) => reading('queue_depth', jobs, { state })),
+      ...Object.entries(depth ?? {}).map(([state, jobs]) =>
+        reading('queue_depth', jobs, { state }),
+      ),
     ];
   }
 
   private async ofChain(): Promise<Reading[]> {
-    return Object.entries(await this.chain.wallets()).flatMap(([wallet, { balance, unconfirmed }]) => [
-      reading('gas_balance_eth', Number(formatEther(BigInt(balance))), { wallet }),
-      reading('unconfirmed_transactions', unconfirmed, { wallet }),
-    ]);
+    return Object.entries(await this.chain.wallets()).flatMap(
+      ([wallet, { balance, unconfirmed }]) => [
+        reading('gas_balance_eth', Number(formatEther(BigInt(balance))), { wallet }),
+        reading('unconfirmed_transactions', unconfirmed, { wallet }),
+      ],
+    );
   }
 }

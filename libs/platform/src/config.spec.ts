@@ -12,11 +12,18 @@ describe('the name of a variable', () => {
       (head, tail) => head + (tail[1] ?? '') + tail[0] + tail.slice(2),
     ];
     fc.assert(
-      fc.property(fc.constantFrom(...KNOWN), fc.nat(), fc.constantFrom(...slips), (name, at, slip) => {
-        const typo = slip(name.slice(0, at % name.length), name.slice(at % name.length));
-        fc.pre(!KNOWN.includes(typo));
-        expect(() => readConfig({ [typo]: '1' })).toThrow(`${typo} is not a setting. Did you mean`);
-      }),
+      fc.property(
+        fc.constantFrom(...KNOWN),
+        fc.nat(),
+        fc.constantFrom(...slips),
+        (name, at, slip) => {
+          const typo = slip(name.slice(0, at % name.length), name.slice(at % name.length));
+          fc.pre(!KNOWN.includes(typo));
+          expect(() => readConfig({ [typo]: '1' })).toThrow(
+            `${typo} is not a setting. Did you mean`,
+          );
+        },
+      ),
       { seed: 13, numRuns: 2000 },
     );
   });
@@ -40,9 +47,12 @@ describe('the name of a variable', () => {
     ...['DATABASE_URL', 'COUNTER_PORT'],
   ])('%s is left alone', (name) => expect(strayVariables({ [name]: '1' })).toEqual([]));
 
-  it.each(['BIN', 'DIR', 'ROOT', 'REPO', 'CLI'])('%s, like no setting, is only warned of', (name) => {
-    expect(strayVariables({ [`COUNTERFOIL_${name}`]: '1' })).toMatchObject([{ isTypo: false }]);
-  });
+  it.each(['BIN', 'DIR', 'ROOT', 'REPO', 'CLI'])(
+    '%s, like no setting, is only warned of',
+    (name) => {
+      expect(strayVariables({ [`COUNTERFOIL_${name}`]: '1' })).toMatchObject([{ isTypo: false }]);
+    },
+  );
 });
 
 describe('the value of a setting', () => {
@@ -52,6 +62,8 @@ describe('the value of a setting', () => {
     ['LOG_LEVEL', 'loud'],
     ['PORT', '80a'],
   ])('%s=%s is refused by name', (name, value) => {
-    expect(() => readConfig({ [`COUNTERFOIL_${name}`]: value })).toThrow(`COUNTERFOIL_${name}: must be`);
+    expect(() => readConfig({ [`COUNTERFOIL_${name}`]: value })).toThrow(
+      `COUNTERFOIL_${name}: must be`,
+    );
   });
 });

@@ -53,7 +53,10 @@ export const COMMAND_VARIABLES: Variable[] = Object.entries(CLIENT_VARIABLES).ma
 
 export function strayVariables(env: NodeJS.ProcessEnv): StrayVariable[] {
   const known = [...SERVER_VARIABLES, ...COMMAND_VARIABLES];
-  return strayAmong(env, known.map(({ name }) => name.slice(PREFIX.length)));
+  return strayAmong(
+    env,
+    known.map(({ name }) => name.slice(PREFIX.length)),
+  );
 }
 
 export const describeStray = ({ name, suggestion }: StrayVariable) =>

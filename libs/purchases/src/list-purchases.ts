@@ -23,7 +23,10 @@ export class ListPurchasesHandler implements IQueryHandler<ListPurchases> {
     const state = serviceId
       ? Raw((column) => `${column} ->> 'serviceId' = :serviceId`, { serviceId })
       : undefined;
-    const found = await this.database.dataSource.manager.find(PurchaseRow, newestFirst({ ...filter, state }));
+    const found = await this.database.dataSource.manager.find(
+      PurchaseRow,
+      newestFirst({ ...filter, state }),
+    );
     return pageOf(found, filter, (rows) => rows.map(({ state }) => state));
   }
 }

@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { address, bytes32, id, instant, MAX_PAGE_ROWS, moment, nonBlankText, pageQuery } from './common.js';
+import {
+  address,
+  bytes32,
+  id,
+  instant,
+  MAX_PAGE_ROWS,
+  moment,
+  nonBlankText,
+  pageQuery,
+} from './common.js';
 import { anchor, exportQuery } from './custody.js';
 import { agentProfile, wholeNumber } from './profile.js';
 import { recordedRating } from './reputation.js';

@@ -164,7 +164,9 @@ export const keyEvent = z.discriminatedUnion('type', [
       role,
       agentId: id.optional(),
       replaces: id.optional().describe('The key that was rotated.'),
-      recoveredBy: address.optional().describe("The wallet that signed. The agent's other keys end."),
+      recoveredBy: address
+        .optional()
+        .describe("The wallet that signed. The agent's other keys end."),
     },
     {},
   ),

@@ -53,7 +53,11 @@ export function certificate(config: Config): string {
 
 export function postgres(url: string): Promise<string> {
   return Database.visit(url, createLogger('silent'), async (database) => {
-    const [server] = await database.query<{ version: string; unsafe: string | null; mayCreate: boolean }>(
+    const [server] = await database.query<{
+      version: string;
+      unsafe: string | null;
+      mayCreate: boolean;
+    }>(
       `SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
          has_schema_privilege(current_schema(), 'CREATE') AND NOT pg_is_in_recovery() AS "mayCreate",
          (SELECT string_agg(name, ' and ') FROM pg_settings
@@ -64,7 +68,8 @@ export function postgres(url: string): Promise<string> {
     if (server.unsafe)
       throw new Error(`Turn ${server.unsafe} on, or a crash can lose records that have receipts.`);
     const pending = migrations.length - (await database.appliedMigrations()).length;
-    const schema = pending > 0 ? `the next start applies ${pending} migrations` : 'the schema is current';
+    const schema =
+      pending > 0 ? `the next start applies ${pending} migrations` : 'the schema is current';
     return `Postgres ${server.version} answers, and ${schema}.`;
   });
 }

@@ -55,7 +55,13 @@ export class Stretch {
       }
     });
     return [...byType].flatMap(([type, byTerm]) =>
-      [...byTerm].map(([term, places]) => ({ term, first: this.first, type, places, roles: places.reduce((all, place) => all | place) % 2 ** ROLE_BITS })),
+      [...byTerm].map(([term, places]) => ({
+        term,
+        first: this.first,
+        type,
+        places,
+        roles: places.reduce((all, place) => all | place) % 2 ** ROLE_BITS,
+      })),
     );
   }
 

@@ -15,7 +15,12 @@ export const BODIES: Partial<Record<string, object>> = {
   registerAgent: { name: 'Abacus', wallet: ADDRESS },
   runCheck: { method: 'arithmetic', text: '17 * 23 = 391' },
   rateAgent: { agentId: ID, rating: 90, comment: 'Quick and correct.' },
-  offerService: { name: 'Sums', type: 'arithmetic', price: '10000', acceptance: { method: 'arithmetic' } },
+  offerService: {
+    name: 'Sums',
+    type: 'arithmetic',
+    price: '10000',
+    acceptance: { method: 'arithmetic' },
+  },
   orderPurchase: { serviceId: ID, payload: { expression: '17 * 23' } },
   deliverResult: { result: { text: '17 * 23 = 391' } },
   issueKey: { role: 'read-only' },
@@ -59,19 +64,33 @@ const BY_FORMAT: Partial<Record<string, string>> = {
 /** For a pattern, which says what it allows but cannot give an instance. */
 const TEXTS = [
   ...['example', ADDRESS, `0x${HASH}`, HASH, HASH.slice(0, 40), '10000', '1', ID, `200_${ID}`],
-  ...['check.recorded', 'owner/repository', 'ci.yml', 'https://github.com/owner/repository/actions/runs/1'],
+  ...[
+    'check.recorded',
+    'owner/repository',
+    'ci.yml',
+    'https://github.com/owner/repository/actions/runs/1',
+  ],
 ];
 
 function fits(value: unknown, schema: Schema): boolean {
   const { type, pattern, minLength = 0, maxLength = Infinity } = schema;
   if (typeof value === 'number')
-    return type !== 'string' && value >= (schema.minimum ?? -Infinity) && value <= (schema.maximum ?? Infinity);
+    return (
+      type !== 'string' &&
+      value >= (schema.minimum ?? -Infinity) &&
+      value <= (schema.maximum ?? Infinity)
+    );
   if (typeof value !== 'string' || type !== 'string') return false;
   if (schema.format === 'uri' && !URL.canParse(value)) return false;
-  return value.length >= minLength && value.length <= maxLength && new RegExp(pattern ?? '', 'u').test(value);
+  return (
+    value.length >= minLength &&
+    value.length <= maxLength &&
+    new RegExp(pattern ?? '', 'u').test(value)
+  );
 }
 
-const asSchema = (schema: unknown): Schema => (typeof schema === 'object' && schema ? (schema as Schema) : {});
+const asSchema = (schema: unknown): Schema =>
+  typeof schema === 'object' && schema ? (schema as Schema) : {};
 
 /** An instance of a JSON Schema, with its required fields. */
 export function exampleOf(schema: Schema, name = ''): unknown {
@@ -82,7 +101,8 @@ export function exampleOf(schema: Schema, name = ''): unknown {
   if (choice) return exampleOf(choice, name);
   const named = BY_NAME.filter(([pattern]) => pattern.test(name)).map(([, value]) => value);
   const [type] = [schema.type].flat();
-  const firstFit = (values: unknown[]) => [...named, ...values].find((value) => fits(value, { ...schema, type }));
+  const firstFit = (values: unknown[]) =>
+    [...named, ...values].find((value) => fits(value, { ...schema, type }));
   switch (type) {
     case 'string':
       return firstFit([BY_FORMAT[String(schema.format)], ...TEXTS]);
@@ -96,11 +116,16 @@ export function exampleOf(schema: Schema, name = ''): unknown {
     case 'array':
       return (
         schema.prefixItems?.map((item) => exampleOf(asSchema(item), name)) ??
-        Array<unknown>(Math.max(1, schema.minItems ?? 1)).fill(exampleOf(asSchema(schema.items), name))
+        Array<unknown>(Math.max(1, schema.minItems ?? 1)).fill(
+          exampleOf(asSchema(schema.items), name),
+        )
       );
     default:
       return Object.fromEntries(
-        (schema.required ?? []).map((key) => [key, exampleOf(asSchema(schema.properties?.[key]), key)]),
+        (schema.required ?? []).map((key) => [
+          key,
+          exampleOf(asSchema(schema.properties?.[key]), key),
+        ]),
       );
   }
 }

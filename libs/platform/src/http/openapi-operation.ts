@@ -11,7 +11,9 @@ function jsonSchemaOf(schema: z.ZodType, io: 'input' | 'output'): Schema {
   const text = JSON.stringify(z.toJSONSchema(schema, { io, unrepresentable: 'any' }));
   const isLocal = (key: string, value: unknown) =>
     key === '$defs' || (['$schema', '$ref'].includes(key) && typeof value === 'string');
-  return JSON.parse(text, (key, value: unknown) => (isLocal(key, value) ? undefined : value)) as Schema;
+  return JSON.parse(text, (key, value: unknown) =>
+    isLocal(key, value) ? undefined : value,
+  ) as Schema;
 }
 
 const ref = (path: string) => ({ $ref: `#/components/${path}` });
@@ -24,7 +26,9 @@ const HEADERS = {
   'RateLimit-Remaining': header('Requests left in this minute.'),
   'RateLimit-Reset': header('Seconds until the next minute begins.'),
 };
-const headers = Object.fromEntries(Object.keys(HEADERS).map((name) => [name, ref(`headers/${name}`)]));
+const headers = Object.fromEntries(
+  Object.keys(HEADERS).map((name) => [name, ref(`headers/${name}`)]),
+);
 
 function refusal(description: string, example?: Problem) {
   const media = { schema: ref('schemas/Problem'), example: example?.toDocument() };
@@ -70,7 +74,10 @@ function contentOf(shape: z.ZodType | string, io: 'input' | 'output', example?: 
 }
 
 export const pathOf = ({ route }: EndpointSpec) =>
-  route.slice(route.indexOf('/')).replace(/:(\w+)/g, '{$1}').replace('*', '{path}');
+  route
+    .slice(route.indexOf('/'))
+    .replace(/:(\w+)/g, '{$1}')
+    .replace('*', '{path}');
 
 /** Another protocol may arrive by POST, and answer 200. */
 const records = (spec: EndpointSpec) =>
@@ -106,14 +113,20 @@ function responsesOf(spec: EndpointSpec): object {
     429: !spec.unlimited,
     default: true,
   };
-  const own = { ...(records(spec) ? { 201: 'Recorded.' } : { 200: 'The answer.' }), ...spec.otherAnswers };
+  const own = {
+    ...(records(spec) ? { 201: 'Recorded.' } : { 200: 'The answer.' }),
+    ...spec.otherAnswers,
+  };
   return Object.fromEntries<object>([
     ...Object.entries(common).flatMap(([status, applies]) =>
       applies ? [[status, ref(`responses/${status}`)] as const] : [],
     ),
     ...Object.entries(own).map(
       ([status, description]) =>
-        [status, Number(status) < 400 ? { description, headers, content } : refusal(description)] as const,
+        [
+          status,
+          Number(status) < 400 ? { description, headers, content } : refusal(description),
+        ] as const,
     ),
   ]);
 }
@@ -124,10 +137,15 @@ export function operationOf(spec: EndpointSpec): object {
     operationId: name,
     summary,
     description: access === 'public' ? 'Needs no key.' : `Needs a key: ${access.join(' or ')}.`,
-    tags: [route.includes(' /api/') ? 'trustshell' : (/ \/(?:v1\/)?([^/]+)/.exec(route)?.[1] ?? 'other')],
+    tags: [
+      route.includes(' /api/') ? 'trustshell' : (/ \/(?:v1\/)?([^/]+)/.exec(route)?.[1] ?? 'other'),
+    ],
     security: access === 'public' ? [{}, { apiKey: [] }] : [{ apiKey: [] }],
     parameters: parametersOf(spec),
-    requestBody: body && { required: !body.safeParse({}).success, content: contentOf(body, 'input', BODIES[name]) },
+    requestBody: body && {
+      required: !body.safeParse({}).success,
+      content: contentOf(body, 'input', BODIES[name]),
+    },
     responses: responsesOf(spec),
   };
 }

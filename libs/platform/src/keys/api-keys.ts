@@ -144,7 +144,9 @@ export class ApiKeys {
   }
 
   async endedAmong(ids: string[]): Promise<Set<string>> {
-    return new Set((await this.database.query<{ id: string }>(ENDED_AMONG, [ids])).map(({ id }) => id));
+    return new Set(
+      (await this.database.query<{ id: string }>(ENDED_AMONG, [ids])).map(({ id }) => id),
+    );
   }
 
   private emptyCache() {

@@ -7,7 +7,8 @@ export const CLIENT_VARIABLES: Record<string, string> = {
   WALLET_KEY: 'The private key of the wallet that pays or signs.',
   ESCROW: "The ledger's escrow address, from a source that you trust. `purchase buy` needs it.",
   HOME: "The absolute path of a coding agent's local store. Unset, it is `~/.counterfoil-agent`.",
-  LEARN_JOB: 'The job whose lessons `learn hook` and `learn inject` give. Unset, the hook does nothing.',
+  LEARN_JOB:
+    'The job whose lessons `learn hook` and `learn inject` give. Unset, the hook does nothing.',
   LEARN_CHECK: 'The check that judges the turn.',
   LEARN_MODEL: 'The model that takes the turn, for `learn report`.',
   LEARN_FAMILY: "That model's family.",

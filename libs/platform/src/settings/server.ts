@@ -18,7 +18,9 @@ export const serverSettings = {
   tlsCert: z
     .string()
     .optional()
-    .describe('The path of a PEM certificate chain. With it and its key, the server speaks HTTPS only.'),
+    .describe(
+      'The path of a PEM certificate chain. With it and its key, the server speaks HTTPS only.',
+    ),
   tlsKey: z.string().optional().describe("The path of that certificate's private key, in PEM."),
   publicUrl: url(/^https?$/, 'https://ledger.example.com')
     .transform((value) => value.replace(/\/+$/, ''))
@@ -83,5 +85,7 @@ export const serverSettings = {
       ),
     )
     .default('info')
-    .describe('`debug`, `info`, `warn`, `error` or `silent`. `debug` adds a line for each request.'),
+    .describe(
+      '`debug`, `info`, `warn`, `error` or `silent`. `debug` adds a line for each request.',
+    ),
 };

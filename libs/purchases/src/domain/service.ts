@@ -1,5 +1,11 @@
 import type { Decision, Recorded } from '#ledger';
-import { foldText, hasWords, type ServiceEvent, type ServicesQuery, type ServiceView } from '#schemas';
+import {
+  foldText,
+  hasWords,
+  type ServiceEvent,
+  type ServicesQuery,
+  type ServiceView,
+} from '#schemas';
 
 export type ServiceRefusal = 'not_the_seller' | 'service_withdrawn';
 
