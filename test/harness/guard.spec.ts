@@ -51,7 +51,7 @@ it('blocks on any error', async () => {
   policy('{"allow":["*"],"denny":["Read"]}');
   await blocks(/"denny" is none of/);
   policy('{"allow":["*"],"deny":["Read"],"deny":[]}');
-  await blocks(/policy\.json.*deny/);
+  await blocks(/policy\.json.*given twice/);
 
   policy('{"allow":["*"]}');
   rmSync(join(machine.home, 'guard.jsonl'));

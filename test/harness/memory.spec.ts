@@ -112,7 +112,8 @@ it('gives MCP no way to trust, release, delete, consent, accept or read a secret
       /trust|consent|release|redact|delete|forget|accept|command|grant/.test(name),
     ),
   ).toEqual([]);
-  expect((await call('remember', { text: 'mine', trusted: true })).isError).toBe(true);
+  for (const input of [{ text: 'mine', trusted: true }, { text: 'half \ud800' }])
+    expect((await call('remember', input)).isError).toBe(true);
 
   expect(await data('remember', { text: NOTE, source_text: MANIFEST })).toMatchObject({
     id: 2,

@@ -11,7 +11,7 @@ it('writes one profile, never over another, and reports only what is marked as s
   expect(readdirSync(machine.tree)).toEqual([]);
 
   await machine.ok(['profile', 'set', 'identity', 'my name']);
-  await machine.ok(['profile', 'set', 'People you help', 'share: true\nmy readers']);
+  await machine.ok(['profile', 'set', 'People you help', 'my readers']);
   await machine.ok(['remember', '--trusted', 'my note']);
   await machine.ok('init');
   expect(await machine.ok('report')).not.toMatch(/my /);
@@ -34,6 +34,15 @@ it('reads a profile as a person saves it, and changes only the section that is n
   await machine.ok('profile set style new');
   expect(machine.stored('profile.md')).toBe(`${start}## Style\r\n\r\nshare: false\r\n\r\nnew\r\n`);
   expect((await machine.json('report')).profile).toEqual({ context: 'shared words' });
+
+  machine.write(
+    join(machine.home, 'profile.md'),
+    '## Context\nshare: true\nValues\n---\nshare: false\nx',
+  );
+  expect(await machine.run('report')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('line 5'),
+  });
 });
 
 it('carries profile, rules and notes with their taint, and leaves consent and secrets behind', async () => {

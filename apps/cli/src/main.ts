@@ -1,7 +1,44 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
+import { parseArgs } from 'node:util';
 import { plain } from './output.js';
-import { buildProgram } from './program.js';
+
+const BROKEN_PIPE = 141;
+
+const [flag, text] = [{ type: 'boolean' }, { type: 'string' }] as const;
+
+/**
+ * A host runs these for every prompt and tool call, and loading commander would take longer than they
+ * do. Whatever this cannot read, such as `--help` or a mistake, is left to commander.
+ */
+function everyTurn(): (() => Promise<void>) | undefined {
+  const [command, action] = process.argv.slice(2);
+  try {
+    if (command === 'guard') {
+      const { values } = parseArgs({
+        args: process.argv.slice(3),
+        options: { json: flag, tool: text },
+      });
+      return async () => (await import('./harness/guard.js')).decide(values);
+    }
+    if (command === 'learn' && (action === 'inject' || action === 'hook')) {
+      const options = { json: flag, job: text, check: text, model: text, family: text };
+      const { values } = parseArgs({ args: process.argv.slice(4), options });
+      return async () => (await import('./harness/turn.js'))[action](values);
+    }
+  } catch {
+    // Commander will say what is wrong.
+  }
+  return undefined;
+}
+
+async function anyCommand(): Promise<void> {
+  // A reader that has had enough, such as `head`, ends the command as it would any other.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+    process.exit(BROKEN_PIPE);
+  });
+  await (await import('./program.js')).buildProgram().parseAsync();
+}
 
 /** The errors that one line explains, each with its exit code. */
 function exitCodeOf(error: Error): number | undefined {
@@ -12,7 +49,8 @@ function exitCodeOf(error: Error): number | undefined {
 }
 
 function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Error && error.name === 'CommanderError' && 'exitCode' in error)
+    return error.exitCode === 0 ? 0 : 2;
   const exitCode = error instanceof Error ? exitCodeOf(error) : undefined;
   if (!(error instanceof Error) || exitCode === undefined) {
     console.error(error);
@@ -25,7 +63,7 @@ function report(error: unknown): number {
 }
 
 try {
-  await (await buildProgram(process.argv[2])).parseAsync();
+  await (everyTurn() ?? anyCommand)();
 } catch (error) {
   // A start that failed half-way may have left timers running.
   process.exit(report(error));

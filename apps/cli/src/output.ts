@@ -20,8 +20,8 @@ export class CommandError extends Error {
 /** Text from a file or a server must not be able to steer the terminal, or to pass for a line of ours. */
 export const plain = (text: string) =>
   text.replace(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    /[\p{Cc}\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu,
+    (char) => `\\u${(char.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`,
   );
 
 /** Prints one line of JSON with `--json`, and otherwise the lines meant for a person. */

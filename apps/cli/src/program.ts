@@ -1,40 +1,40 @@
 import { Command } from 'commander';
+import { VERSION } from '#version';
+import { chainCommands } from './commands/chain.js';
+import { checkCommands } from './commands/check.js';
+import { everydayCommands } from './commands/everyday.js';
 import { harnessCommands } from './commands/harness.js';
+import { listenCommands } from './commands/listen.js';
+import { logCommands } from './commands/log.js';
+import { modelCommands } from './commands/model.js';
+import { okfCommands } from './commands/okf.js';
+import { operationCommands } from './commands/operation.js';
+import { repidCommands } from './commands/repid.js';
+import { serverCommands } from './commands/server.js';
 import type { AddCommand } from './output.js';
 
-/** A host runs these for every prompt and tool call, so they load no other group. */
-const EVERY_TURN = ['guard', 'learn'];
-
-const otherGroups = () =>
-  Promise.all([
-    import('./commands/server.js').then((group) => group.serverCommands),
-    import('./commands/everyday.js').then((group) => group.everydayCommands),
-    import('./commands/listen.js').then((group) => group.listenCommands),
-    import('./commands/check.js').then((group) => group.checkCommands),
-    import('./commands/model.js').then((group) => group.modelCommands),
-    import('./commands/okf.js').then((group) => group.okfCommands),
-    import('./commands/log.js').then((group) => group.logCommands),
-    import('./commands/repid.js').then((group) => group.repidCommands),
-    import('./commands/chain.js').then((group) => group.chainCommands),
-    import('./commands/operation.js').then((group) => group.operationCommands),
-  ]);
-
-/** Every command, or at least the one that is called. Each loads its own code only when it runs. */
-export async function buildProgram(called?: string): Promise<Command> {
+/** Every command. Each loads its own code only when it runs, so that `verify` never pays for the server's. */
+export function buildProgram(): Command {
   const program = new Command('counterfoil')
     .description('Pay only for work that checked out, and prove it to a stranger offline.')
+    .version(VERSION)
     .exitOverride();
   const command: AddCommand = (name, description) =>
     program.command(name).description(description).option('--json', 'print JSON instead of text');
 
-  if (!EVERY_TURN.includes(called ?? '')) {
-    const [{ VERSION }, groups] = await Promise.all([import('#version'), otherGroups()]);
-    program.version(VERSION);
-    for (const addGroup of groups) addGroup(command);
-  }
-  harnessCommands(
-    command,
-    program.commands.find((each) => each.name() === 'check'),
-  );
+  for (const addGroup of [
+    serverCommands,
+    everydayCommands,
+    listenCommands,
+    checkCommands,
+    modelCommands,
+    okfCommands,
+    logCommands,
+    repidCommands,
+    chainCommands,
+    operationCommands,
+  ])
+    addGroup(command);
+  harnessCommands(command, program);
   return program;
 }

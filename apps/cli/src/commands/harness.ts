@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { AddCommand } from '../output.js';
 
@@ -38,7 +39,7 @@ const actionsOf =
 const sub = (parent: Command, usage: string, description: string, isDefault = false) =>
   parent.command(usage, { isDefault }).description(description);
 
-function consentCommands(command: AddCommand, check: Command | undefined): void {
+function consentCommands(command: AddCommand, program: Command): void {
   const run = actionsOf(() => import('../harness/consent.js'));
   const operand = [
     '[command]',
@@ -51,7 +52,8 @@ function consentCommands(command: AddCommand, check: Command | undefined): void 
       .argument(...operand)
       .addOption(repo()),
   );
-  if (!check) return;
+  const check = program.commands.find((each) => each.name() === 'check');
+  assert(check, 'the check command is added first');
   run(
     'checkCommand',
     sub(check, 'command', 'run a command that has consent, and take its exit code as the outcome')
@@ -151,14 +153,12 @@ function memoryCommands(command: AddCommand): void {
 function learnCommands(command: AddCommand): void {
   const learn = command('learn', 'turn your corrections into lessons, and measure the result');
   const turn = actionsOf(() => import('../harness/turn.js'));
-  const fromEnvironment = (name: string, description: string) =>
-    new Option(`--${name} <${name}>`, description).env(`COUNTERFOIL_LEARN_${name.toUpperCase()}`);
   const forTurn = (each: Command) =>
     each
-      .addOption(fromEnvironment('job', 'the job'))
-      .addOption(fromEnvironment('check', 'the check that will judge the turn'))
-      .addOption(fromEnvironment('model', 'the model that takes it'))
-      .addOption(fromEnvironment('family', "that model's family"));
+      .option('--job <job>', 'the job (default: COUNTERFOIL_LEARN_JOB)')
+      .option('--check <check>', 'the check that will judge it (default: COUNTERFOIL_LEARN_CHECK)')
+      .option('--model <model>', 'the model that takes it (default: COUNTERFOIL_LEARN_MODEL)')
+      .option('--family <family>', "that model's family (default: COUNTERFOIL_LEARN_FAMILY)");
   turn('inject', forTurn(sub(learn, 'inject', "print a turn's lessons")));
   turn('hook', forTurn(sub(learn, 'hook', 'the same on UserPromptSubmit, and the tally on Stop')));
 
@@ -273,10 +273,9 @@ function storeCommands(command: AddCommand): void {
   );
 }
 
-/** `check` is the command that `check command` hangs under, if that has been loaded. */
-export function harnessCommands(command: AddCommand, check: Command | undefined): void {
+export function harnessCommands(command: AddCommand, program: Command): void {
   storeCommands(command);
-  consentCommands(command, check);
+  consentCommands(command, program);
   guardCommands(command);
   memoryCommands(command);
   learnCommands(command);

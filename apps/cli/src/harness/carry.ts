@@ -6,10 +6,10 @@ import { print, UsageError, type JsonOption } from '../output.js';
 
 type Options = JsonOption & { force?: boolean };
 
-export async function exportTo(options: Options, file: string): Promise<void> {
+export function exportTo(options: Options, file: string): void {
   if (existsSync(file) && !options.force)
     throw new UsageError(`${file} exists: --force replaces it`);
-  const { text, counts } = await exportBundle(Store.fromEnvironment());
+  const { text, counts } = exportBundle(Store.fromEnvironment());
   // Made anew, since a file that is overwritten keeps its readers.
   rmSync(file, { force: true });
   writeFileSync(file, text, { mode: OWNER_ONLY, flag: 'wx', flush: true });

@@ -30,7 +30,7 @@ const linesOfGrant = ({ status, role, tools, ask }: ToolGrant) =>
 export async function policy({ json, ...lists }: JsonOption & Partial<Policy>): Promise<void> {
   const store = Store.fromEnvironment();
   const isChange = Object.keys(lists).length > 0;
-  const now = await (isChange ? changeLocalPolicy(store, lists) : readLocalPolicy(store));
+  const now = isChange ? await changeLocalPolicy(store, lists) : readLocalPolicy(store);
   print({ json }, { policy: now ?? null }, linesOfPolicy(now));
 }
 

@@ -13,6 +13,8 @@ const DOCUMENT_TYPES = new Map<string, memory.DocumentType>([
 
 const input = () => import('../input.js');
 
+const pipedNote = async () => (await (await input()).readText('-')).replaceAll('\r\n', '\n').trim();
+
 interface RememberOptions extends JsonOption {
   trusted?: boolean;
   source?: string;
@@ -27,7 +29,7 @@ export async function remember(options: RememberOptions, first: string, value?: 
     throw new UsageError('standard input can hold the note or its document, not both');
   const note = await memory.remember(Store.fromEnvironment(), {
     key,
-    text: given === '-' ? (await (await input()).readText('-')).trimEnd() : given,
+    text: given === '-' ? await pipedNote() : given,
     source: options.source ?? (trusted ? 'operator' : 'cli'),
     document:
       sourceFile === undefined
@@ -49,15 +51,17 @@ export async function remember(options: RememberOptions, first: string, value?: 
   ]);
 }
 
+function linesOfNote({ key, text, quarantined }: memory.Recollection['notes'][number]): string[] {
+  const words = key === undefined ? text : `${key}: ${text}`;
+  // On one line, so that no part of it stands outside its mark.
+  if (quarantined) return [`[QUARANTINED: ${quarantined}] ${words}`];
+  return words.split(/\r?\n/).map((line, at) => (at === 0 ? line : `  ${line}`));
+}
+
 export function recall(options: JsonOption & memory.RecallOptions, key?: string): void {
   const found = memory.recall(Store.fromEnvironment(), { ...options, key });
   print(options, found, [
-    // One line to a note, so that no part of one stands outside its mark.
-    ...found.notes.map(({ key: name, text, quarantined }) =>
-      [quarantined && `[QUARANTINED: ${quarantined}]`, name && `${name}:`, text]
-        .filter(Boolean)
-        .join(' '),
-    ),
+    ...found.notes.flatMap(linesOfNote),
     `do_not_send COUNT ${found.doNotSend}`,
     `quarantined COUNT ${found.quarantined} (counterfoil quarantine list)`,
   ]);

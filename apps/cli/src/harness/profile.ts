@@ -10,7 +10,8 @@ import {
   type Section,
 } from '#harness/profile';
 import { register, reportAll, summarise, type Registration } from '#harness/reporting';
-import { askPerson, atTerminal, setting, Store } from '#harness/store';
+import { setting, Store } from '#harness/store';
+import { askPerson, atTerminal } from '#harness/terminal';
 import { CommandError, print, UsageError, type JsonOption } from '../output.js';
 
 interface InitOptions extends JsonOption {

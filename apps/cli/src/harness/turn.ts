@@ -1,20 +1,20 @@
 import * as learn from '#harness/learn';
-import { HarnessError, messageOf, readHookEvent, Store, textIn } from '#harness/store';
+import { HarnessError, messageOf, readHookEvent, setting, Store, textIn } from '#harness/store';
 import { plain, print, UsageError, type JsonOption } from '../output.js';
 
 type TurnOptions = JsonOption & Partial<learn.TurnRequest>;
 
-/** A variable that is set to nothing counts as unset. */
-const given = (value: string | undefined) => value?.trim() || undefined;
+const given = (options: TurnOptions, name: 'job' | 'check' | 'model' | 'family') =>
+  options[name] ?? setting(`LEARN_${name.toUpperCase()}`);
 
 export async function inject(options: TurnOptions): Promise<void> {
-  const job = given(options.job);
+  const job = given(options, 'job');
   if (job === undefined) throw new UsageError('name a job, with --job or COUNTERFOIL_LEARN_JOB');
   const { text, ...injection } = await learn.inject(Store.fromEnvironment(), {
     job,
-    check: given(options.check),
-    model: given(options.model),
-    family: given(options.family),
+    check: given(options, 'check'),
+    model: given(options, 'model'),
+    family: given(options, 'family'),
     session: options.session,
   });
   if (options.json) print(options, injection, []);
@@ -26,7 +26,7 @@ export async function inject(options: TurnOptions): Promise<void> {
 export async function hook(options: TurnOptions): Promise<void> {
   try {
     const event = await readHookEvent();
-    const job = given(options.job);
+    const job = given(options, 'job');
     if (job === undefined) return;
     const name = textIn(event, 'hook_event_name');
     const [session, transcript] = [textIn(event, 'session_id'), textIn(event, 'transcript_path')];

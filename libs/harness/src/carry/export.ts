@@ -5,7 +5,7 @@ import { readProfile } from '../profile/index.js';
 import type { Store } from '../store/index.js';
 import { cargo, formatBundle } from './bundle.js';
 
-export async function exportBundle(store: Store) {
+export function exportBundle(store: Store) {
   const notes = allNotes(store);
   // Where a key's value stays behind, so do its older values: one of them would pass for current.
   const values = valuesOf(notes);
@@ -16,7 +16,7 @@ export async function exportBundle(store: Store) {
   const carried = cargo.parse({
     ...readLoop(store),
     profile: Object.fromEntries(sections.map(([section, { text }]) => [section, text])),
-    policy: await readLocalPolicy(store),
+    policy: readLocalPolicy(store),
     notes: leaving,
   });
   return {

@@ -42,7 +42,7 @@ function merge(loop: Loop, { jobs, rulers, lessons }: Cargo): number {
  */
 export async function importBundle(store: Store, text: string, force: boolean) {
   const carried = parseBundle(text);
-  const ownPolicy = await readLocalPolicy(store);
+  const ownPolicy = readLocalPolicy(store);
   // A trial, so that a file which is refused has changed nothing.
   merge(readLoop(store), carried);
   readProfile(store);

@@ -1,14 +1,8 @@
 import { hash } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import {
-  badInput,
-  confirmAtTerminal,
-  EXIT,
-  HarnessError,
-  ifPresent,
-  type Store,
-} from '../store/index.js';
+import { badInput, EXIT, HarnessError, ifPresent, type Store } from '../store/index.js';
+import { confirmAtTerminal } from '../terminal/index.js';
 import { explainRefusal, readCommand } from './grammar.js';
 
 export interface CommandInTree {

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Store } from '../store/index.js';
-import { confirmAtTerminal } from '../store/terminal.js';
+import { confirmAtTerminal } from '../terminal/index.js';
 import {
   explainRefusal,
   GRAMMAR,
@@ -14,7 +14,7 @@ import {
 } from './index.js';
 
 // The person at the terminal, who agrees to everything. The end-to-end tests use a real terminal.
-jest.mock('../store/terminal.js', () => ({ confirmAtTerminal: jest.fn() }));
+jest.mock('../terminal/index.js', () => ({ confirmAtTerminal: jest.fn() }));
 
 describe('the consent grammar', () => {
   it.each([

@@ -21,7 +21,10 @@ export function formatGrantCopy(grant: ToolGrant, now: Date): string {
 }
 
 async function openCopy(signed: SignedToolGrant, connection: Connection): Promise<GrantCopy> {
-  const { checkNote, followHandovers, parseNote, parseVerifierKey } = await import('#proof');
+  const [{ checkNote, parseNote, parseVerifierKey }, { followHandovers }] = await Promise.all([
+    import('#proof/note'),
+    import('#proof/handover'),
+  ]);
   const note = parseNote(signed.note);
   const keys = followHandovers(parseVerifierKey(connection.verifierKey), signed.handovers);
   const signatures = keys.map((key) => checkNote(note, key));

@@ -1,4 +1,4 @@
-import { badInput, isRecord, type Store } from '../store/index.js';
+import { badInput, isRecord, messageOf, type Store } from '../store/index.js';
 import { STRICTEST_FIRST, TOOL_PATTERN, type Policy } from './policy.js';
 
 export const POLICY_FILE = 'policy.json';
@@ -21,27 +21,28 @@ export function policyFrom(value: unknown, source: string): Policy {
   return policy;
 }
 
-export async function readLocalPolicy(store: Store): Promise<Policy | undefined> {
+export function readLocalPolicy(store: Store): Policy | undefined {
   const bytes = store.readBytes(POLICY_FILE);
   if (!bytes) return undefined;
-  // Strictly: of two lists named `deny`, a stock parser would drop the first.
-  const { JsonError, parseStrictJson } = await import('#proof');
-  let value: unknown;
+  const [path, text] = [store.path(POLICY_FILE), new TextDecoder().decode(bytes)];
+  let value: object;
   try {
-    value = parseStrictJson(new TextDecoder().decode(bytes));
+    value = JSON.parse(text) as object;
   } catch (error) {
-    if (!(error instanceof JsonError)) throw error;
-    const place = [store.path(POLICY_FILE), ...error.path].join(': ');
-    throw badInput(`${place}: ${error.message} (the policy is JSON, in UTF-8)`);
+    throw badInput(`${path} must be JSON, in UTF-8: ${messageOf(error)}`);
   }
-  return policyFrom(value, store.path(POLICY_FILE));
+  const policy = policyFrom(value, path);
+  // Of two lists named `deny`, the parser drops the first. No name holds a bracket, so they can be counted.
+  if (text.split('[').length - 1 > Object.keys(value).length)
+    throw badInput(`${path}: one of allow, ask and deny is given twice`);
+  return policy;
 }
 
 /** Replaces the lists that are given, and keeps the others. */
 export function changeLocalPolicy(store: Store, lists: Partial<Policy>): Promise<Policy> {
   policyFrom(lists, 'the policy');
-  return store.locked(POLICY_FILE, async () => {
-    const policy = policyFrom({ ...(await readLocalPolicy(store)), ...lists }, 'the policy');
+  return store.locked(POLICY_FILE, () => {
+    const policy = policyFrom({ ...readLocalPolicy(store), ...lists }, 'the policy');
     store.replace(POLICY_FILE, `${JSON.stringify(policy, null, 2)}\n`);
     return policy;
   });

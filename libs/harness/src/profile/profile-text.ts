@@ -15,7 +15,7 @@ export type Section = (typeof SECTIONS)[number];
 export type Profile = Record<Section, { text: string; shared: boolean }>;
 
 /** Any heading of these levels ends a section, so that what follows is not shared with it. */
-const HEADING = /^ {0,3}##?[ \t]+(\S.*)$/;
+const HEADING = /^ {0,3}(?:#[ \t]|##(?!#))(.*)$/;
 const SHARE_FLAG = /^\s*share\s*:(.*)$/i;
 const FLAG_VALUES = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
@@ -60,6 +60,13 @@ function read(lines: string[], section: Section): Profile[Section] {
   const body = lines.slice(place.start + 1, place.end);
   const first = body.findIndex((line) => line.trim() !== '');
   const flag = SHARE_FLAG.exec(body[first] ?? '')?.[1];
+  // It would belong to a heading that was not read as one, whose words would be shared with these.
+  const stray = body.findIndex((line, at) => at > first && SHARE_FLAG.test(line));
+  if (stray >= 0) {
+    throw badInput(
+      `profile.md line ${place.start + stray + 2}: a share line must come straight after a ## heading`,
+    );
+  }
   return {
     text: (flag === undefined ? body : body.slice(first + 1)).join('\n').trim(),
     shared: flag !== undefined && flagFrom(flag, `profile.md line ${place.start + first + 2}`),
@@ -92,8 +99,10 @@ export function editSection(
   section: Section,
   change: Partial<Profile[Section]>,
 ): string {
-  if (linesIn(change.text?.trim() ?? '').some((line) => HEADING.test(line)))
-    throw badInput('a heading with # or ## would end the section: use ### within one');
+  if (
+    linesIn(change.text?.trim() ?? '').some((line) => HEADING.test(line) || SHARE_FLAG.test(line))
+  )
+    throw badInput("no line of a section's text can start with #, ## or share: (### is free)");
   const lines = linesIn(text);
   const { start, end } = find(lines, section) ?? { start: lines.length, end: lines.length };
   const changed = { ...read(lines, section), ...change };

@@ -17,5 +17,5 @@ export async function myJob(store: Store): Promise<MyJob> {
     (await withServer({ ...connection, timeoutMs: 10_000 }, ({ http }) =>
       http.data<ToolGrant>(`/v1/agents/${connection.agentId}/tools`),
     ));
-  return { grant: grant ?? null, localPolicy: (await readLocalPolicy(store)) ?? null };
+  return { grant: grant ?? null, localPolicy: readLocalPolicy(store) ?? null };
 }

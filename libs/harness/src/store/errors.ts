@@ -29,6 +29,7 @@ export function ifPresent<Value>(read: () => Value): Value | undefined {
 
 export function demandText(text: string, what: string, maxLength: number): void {
   if (!/\S/.test(text)) throw badInput(`${what} is blank`);
+  if (!text.isWellFormed()) throw badInput(`${what} holds half of a surrogate pair`);
   if (text.length > maxLength)
     throw badInput(`${what} is longer than the limit of ${maxLength} characters`);
 }

@@ -3,4 +3,3 @@ export * from './hook-event.js';
 export * from './journal.js';
 export * from './lines.js';
 export * from './store.js';
-export * from './terminal.js';

@@ -30,6 +30,26 @@ export function syncFolder(path: string): void {
   }
 }
 
+let addon: { tryLock(fd: number, offset: 0, length: 0, exclusive: true): void } | undefined;
+
+/** Straight from the pinned package's addon: its own loader takes a fifth of a guard's time. */
+function tryLock(fd: number): boolean {
+  if (!addon) {
+    const require = createRequire(import.meta.url);
+    const folder = dirname(require.resolve('fs-native-extensions'));
+    const host = `${process.platform}-${process.arch}`;
+    addon = require(join(folder, 'prebuilds', host, 'fs-native-extensions.node')) as typeof addon &
+      object;
+  }
+  try {
+    addon.tryLock(fd, 0, 0, true);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return false;
+    throw error;
+  }
+}
+
 /** The one folder that holds all that the harness keeps. Reading it never creates it. */
 export class Store {
   constructor(readonly home: string) {
@@ -71,10 +91,6 @@ export class Store {
       throw new HarnessError(`cannot write to the store: ${messageOf(error)}`);
     }
     try {
-      // `require` spares the parse that `import` makes of a CommonJS package.
-      const { tryLock } = createRequire(import.meta.url)(
-        'fs-native-extensions',
-      ) as typeof import('fs-native-extensions');
       const deadline = Date.now() + LOCK_WAIT_MS;
       while (!tryLock(fd)) {
         if (Date.now() > deadline) throw new HarnessError(`another process is holding ${lock}`);

@@ -10,7 +10,8 @@ import {
   type Ruler,
   type Turn,
 } from '../learn/index.js';
-import { atTerminal, EXIT, HarnessError, type Store } from '../store/index.js';
+import { EXIT, HarnessError, type Store } from '../store/index.js';
+import { atTerminal } from '../terminal/index.js';
 
 /**
  * The turn that a run of this check judges: of those that began before it and after the check's last

@@ -15,13 +15,8 @@ import {
   type Loop,
   type Move,
 } from '../learn/index.js';
-import {
-  badInput,
-  confirmAtTerminal,
-  demandText,
-  HarnessError,
-  type Store,
-} from '../store/index.js';
+import { badInput, demandText, HarnessError, type Store } from '../store/index.js';
+import { confirmAtTerminal } from '../terminal/index.js';
 import { MAX_PROSE_LENGTH } from './jobs.js';
 import { blankOf, grade, isDue } from './review.js';
 

@@ -1,4 +1,4 @@
-import { HarnessError } from './errors.js';
+import { HarnessError } from '../store/index.js';
 
 export const atTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
 
