@@ -2,7 +2,9 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { join, resolve } from 'node:path';
+import { connect as connectTls } from 'node:tls';
 import { Agent, request } from 'undici';
 import { parse } from 'yaml';
 import { Api } from '../support/api.js';
@@ -173,7 +175,16 @@ describe('a start', () => {
     expect(
       healthCheck({ COUNTERFOIL_PORT: new URL(server.url).port, COUNTERFOIL_TLS_CERT: 'set' }),
     ).toBe(0);
-    const { stderr } = await server.stop();
+    // Connections that have asked nothing are dropped at once, not after the wait for open requests.
+    const address = { host: '127.0.0.1', port: Number(new URL(server.url).port) };
+    const silent = [connect(address), connectTls({ ...address, ca: readFileSync(tls.TLS_CERT) })];
+    await Promise.all([once(silent[0], 'connect'), once(silent[1], 'secureConnect')]);
+    const stopped = server.stop();
+    await eventually(
+      () => expect(silent.map((each) => each.resume().closed)).toEqual([true, true]),
+      15_000,
+    );
+    const { stderr } = await stopped;
     expect(stderr.match(/COUNTERFOIL_\w+ is not a setting/g)).toEqual([
       'COUNTERFOIL_COLOUR is not a setting',
     ]);

@@ -1,4 +1,4 @@
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { Chain } from '#chain';
 import { GraphqlModule } from '#graphql';
@@ -35,10 +35,24 @@ async function listen(app: NestFastifyApplication, config: Config): Promise<numb
   return (fastify.server.address() as AddressInfo).port;
 }
 
-async function drain(app: NestFastifyApplication): Promise<void> {
+function trackSockets(app: NestFastifyApplication): Set<Socket> {
+  const sockets = new Set<Socket>();
+  for (const event of ['connection', 'secureConnection']) {
+    app.getHttpServer().on(event, (socket: Socket) => {
+      sockets.add(socket.once('close', () => sockets.delete(socket)));
+    });
+  }
+  return sockets;
+}
+
+async function drain(app: NestFastifyApplication, sockets: Set<Socket>): Promise<void> {
   const fastify = app.getHttpAdapter().getInstance();
   // A connection that falls idle after the close began would be kept alive for over a minute.
-  const sweep = setInterval(() => fastify.server.closeIdleConnections(), 50);
+  const sweep = setInterval(() => {
+    fastify.server.closeIdleConnections();
+    // Node does not count one as idle that was opened ahead of need, and has sent nothing.
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+  }, 50);
   const cutOff = setTimeout(() => fastify.server.closeAllConnections(), DRAIN_MS);
   await fastify.close();
   clearInterval(sweep);
@@ -72,8 +86,9 @@ export function startServer(
     if (adminKey) showAdminKey(adminKey);
 
     if (workers) await runWorkers(app, teardown);
+    const sockets = trackSockets(app);
     const port = await listen(app, config);
-    teardown.add(() => drain(app));
+    teardown.add(() => drain(app, sockets));
     app.get(Site).listeningOn(port);
 
     const url = app.get(Site).localUrl;

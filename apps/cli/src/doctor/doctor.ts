@@ -40,7 +40,10 @@ function ofStopped(config: Config): Promise<Finding[]> {
 export async function doctor(options: Options): Promise<void> {
   const headline = (ok: boolean) => (ok ? 'No fault was found.' : 'Something is WRONG.');
   const readable = await probe('settings', () => (readConfig(process.env), ''));
-  if (!readable.ok) return printFindings(options, [readable], headline);
+  if (!readable.ok) {
+    printFindings(options, [readable], headline);
+    return;
+  }
 
   const config = readConfig(process.env);
   const { databaseUrl, redisUrl, tlsCert, tlsKey } = config;

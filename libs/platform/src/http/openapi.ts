@@ -29,7 +29,9 @@ function documentOf(specs: Iterable<EndpointSpec>, publicUrl: string | undefined
 /** Serves /openapi.json and /docs for every endpoint that is added afterwards. It is built on first use. */
 export async function serveOpenApi(fastify: FastifyInstance, publicUrl?: string): Promise<void> {
   const specs = new Set<EndpointSpec>();
-  fastify.addHook('onRoute', ({ config }) => void (config?.endpoint && specs.add(config.endpoint)));
+  fastify.addHook('onRoute', ({ config }) => {
+    if (config?.endpoint) specs.add(config.endpoint);
+  });
   await fastify.register(swagger, {
     openapi: {},
     transformObject: () => documentOf(specs, publicUrl),
