@@ -49,22 +49,22 @@ export const ruling =
   });
 
 /** What the models say unless a test says otherwise: yes to everything, with real quotes. */
-const agreeable = () => ({
-  vote: (_claim, _model): unknown => 'TRUE',
-  structure: ({ claim }): unknown => structureOf(claim),
-  lane: (data): unknown => ruling('support', 0.95)(data),
-  challenge: (_data): unknown => ({ broken: false, reason: 'It holds.' }),
-  'sub-claims': ({ subClaims, passages }): unknown => ({
+const agreeable = (): Record<string, (data, model: string) => unknown> => ({
+  vote: () => 'TRUE',
+  structure: ({ claim }) => structureOf(claim),
+  lane: ruling('support', 0.95),
+  challenge: () => ({ broken: false, reason: 'It holds.' }),
+  'sub-claims': ({ subClaims, passages }) => ({
     ratings: subClaims.map(() => ({ rating: 'supported', evidence: quoteAll(passages)[0] })),
   }),
-  calibration: (_data): unknown => ({ confidence: 1, reason: 'It is sound.' }),
-  citation: ({ source }): unknown => ({
+  calibration: () => ({ confidence: 1, reason: 'It is sound.' }),
+  citation: ({ source }) => ({
     stance: 'support',
     strength: 0.9,
     reason: 'The source says so.',
     quote: firstSentence(source),
   }),
-  attribution: (_data): unknown => ({ states: 'yes' }),
+  attribution: () => ({ states: 'yes' }),
 });
 
 export const structureOf = (claim: string, changes = {}) => ({
@@ -203,7 +203,7 @@ export async function startProviders() {
     calls: [] as Call[],
     /** By task. Each may be async, and gives text or a value to send as JSON. */
     says: agreeable(),
-    finds: (_call: Call): Page[] | Promise<Page[]> => PAGES,
+    finds: (() => PAGES) as (call: Call) => Page[] | Promise<Page[]>,
     /** Answers in a provider's place, unless it returns false. */
     mishap: undefined as ((call: Call, response: ServerResponse) => unknown) | undefined,
   });

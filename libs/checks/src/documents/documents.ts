@@ -7,23 +7,26 @@ import { documentsView } from './documents.view.js';
 const MAX_PASSAGES = 8;
 const MAX_PER_DOCUMENT = 3;
 /** Ranking reads every candidate, and a common word is in most passages. */
-const CANDIDATES_PER_QUERY = 100;
+const CANDIDATES_PER_TERM = 100;
 const MAX_WORDS = 24;
 
-// Candidates hold all the claim's words, or all its names, or any one word. Taking a few for each
-// word means that the passages with a rare one are never crowded out.
+// A term is the whole claim, all its names, or one word. Taking a few candidates for each means that
+// the passages with a rare one are never crowded out, and shows how rare, and so how telling, it is.
 const SEARCH = `
-  WITH terms AS (
-    SELECT plainto_tsquery('english', term) AS query FROM unnest($1::text[]) term
-  ), candidates AS (
-    SELECT DISTINCT document_id, place FROM terms, LATERAL (
+  WITH terms AS MATERIALIZED (
+    SELECT DISTINCT query FROM unnest($1::text[]) term, plainto_tsquery('english', term) query
+    WHERE numnode(query) > 0
+  ), hits AS MATERIALIZED (
+    SELECT query, document_id, place FROM terms, LATERAL (
       SELECT document_id, place FROM document_passages WHERE words @@ query
-      LIMIT ${CANDIDATES_PER_QUERY}
-    ) found WHERE numnode(query) > 0
+      LIMIT ${CANDIDATES_PER_TERM}
+    ) found
+  ), weights AS MATERIALIZED (
+    SELECT query, ln(1 + ${CANDIDATES_PER_TERM}.0 / count(*))::float AS weight FROM hits GROUP BY query
   ), ranked AS (
-    SELECT document_id, place, text,
-      (SELECT count(*) FROM terms WHERE numnode(query) > 0 AND words @@ query) AS rank
-    FROM candidates JOIN document_passages USING (document_id, place)
+    SELECT document_id, place, text, (SELECT sum(weight) FROM weights WHERE words @@ query) AS rank
+    FROM (SELECT DISTINCT document_id, place FROM hits) candidates
+    JOIN document_passages USING (document_id, place)
   )
   SELECT listing, text FROM (
     SELECT *, row_number() OVER (PARTITION BY document_id ORDER BY rank DESC, place) AS nth FROM ranked

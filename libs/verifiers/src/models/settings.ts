@@ -30,15 +30,15 @@ const model = z
     outputPrice: price,
     parameters: z.record(z.string(), z.json()).default({}),
   })
-  .transform(({ id, family: declared, ...rest }, context) => {
+  .transform(({ id, family: declared, ...rest }) => {
     // A declared family adds to what the name shows, so it cannot split one family in two.
-    const lineage = [...familiesIn(rest.model), ...(declared ? [declared] : [])];
-    lineage.push(...familiesIn(declared ?? ''));
-    const [family] = lineage;
-    if (family) return { ...rest, id: id ?? labelOf(rest.model), family, lineage };
-    const message = `is needed, since the name ${rest.model} shows none that is known`;
-    context.addIssue({ code: 'custom', path: ['family'], message });
-    return z.NEVER;
+    const lineage = familiesIn(rest.model);
+    if (declared) lineage.push(declared, ...familiesIn(declared));
+    return { ...rest, id: id ?? labelOf(rest.model), family: lineage[0] ?? '', lineage };
+  })
+  .refine(({ family }) => family !== '', {
+    path: ['family'],
+    error: "is needed, since the model's name shows none that is known",
   });
 export type Model = z.infer<typeof model>;
 
