@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import { parseVerifierKey, verifyReceipt } from '#proof';
 import { ledgerEvent } from '#schemas';
 import { Api, registerAgent, type Agent } from '../support/api.js';
+import { jsonLines, runCli, spawnCli } from '../support/cli.js';
 import { useServer } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { openMarket } from '../support/market.js';
@@ -322,6 +324,67 @@ describe('an endpoint', () => {
     const { url } = await startConsumer();
     const { status, body } = await alice.post('/v1/webhooks', { url, ...fault });
     expect({ status, field: body.field }).toEqual({ status: 400, field });
+  });
+});
+
+describe('while developing', () => {
+  const secret = `whsec_${Buffer.alloc(32, 1).toString('base64')}`;
+  const settings = () => ({ URL: shared.server.url, API_KEY: alice.key });
+
+  it('the example consumer handles each genuine record once, and no other', async () => {
+    const { verifierKey } = await admin.read('/v1/log');
+    const example = spawn(process.execPath, ['examples/webhook-consumer.mjs'], {
+      env: { PORT: '0', WEBHOOK_SECRET: secret, COUNTERFOIL_VERIFIER_KEY: verifierKey },
+    });
+    try {
+      let output = '';
+      example.stdout.setEncoding('utf8').on('data', (text) => (output += text));
+      const url = await eventually(() => /(http\S+)\n/.exec(output)![1]);
+      const hook = await subscribe(alice, { ...CHECKS, url, secret });
+      const copy = await subscribe(alice, CHECKS);
+      const { index, id } = await check(alice);
+      await hook.attempts(1);
+      await hook.do('replay', { from: index });
+      expect(await hook.attempts(2)).toMatchObject([{ status: 204 }, { status: 204 }]);
+
+      const { body, headers } = await copy.got(index);
+      const lie = body.replace('"verdict":"SUPPORTED"', '"verdict":"CONTRADICTED"');
+      const signature = new Webhook(secret).sign(id, new Date(1000 * Number(headers['webhook-timestamp'])), lie);
+      const statusOf = async (text, signed) =>
+        (await fetch(url, { method: 'POST', body: text, headers: {
+          'webhook-id': id, 'webhook-timestamp': headers['webhook-timestamp'], 'webhook-signature': signed,
+        } })).status;
+      expect(await statusOf(body, headers['webhook-signature'])).toBe(400);
+      expect(await statusOf(lie, signature)).toBe(400);
+      expect(output.split('\n').slice(1, -1)).toEqual([expect.stringMatching(`^${index} check.recorded `)]);
+    } finally {
+      example.kill();
+    }
+  });
+
+  it('listen prints new records, and forwards them as an endpoint would get them', async () => {
+    const [local, hook] = [await startConsumer(), await subscribe(alice, CHECKS)];
+    const forward = ['--forward-to', local.url.replace('http://', ''), '--secret', secret];
+    const args = ['listen', '--json', '--types', 'check.*', '--count', '1', ...forward];
+    const listening = spawnCli(args, settings());
+    await eventually(() => expect(listening.output.stderr).toContain('Listening from record'));
+    const { index } = await check(alice);
+
+    const { code, stdout } = await listening.ended;
+    expect(code).toBe(0);
+    expect(jsonLines(stdout)).toMatchObject([{ data: { index }, forwarded: { status: 204 } }]);
+    const [forwarded, sent] = [await local.got(index), await hook.got(index)];
+    expect(verifies(secret, forwarded)).toBe(true);
+    expect(forwarded.event).toEqual({
+      ...sent.event,
+      receipt: { ...sent.event.receipt, proof: expect.any(String) },
+    });
+  });
+
+  it('listen names a type that does not exist', async () => {
+    const { code, stderr } = await runCli(['listen', '--types', 'check.recoded'], settings());
+    expect(code).not.toBe(0);
+    expect(stderr).toContain('no record has the type check.recoded');
   });
 });
 
