@@ -16,16 +16,20 @@ const MAX_REST_MS = 250;
  */
 @Injectable()
 export class Pace {
-  private readonly waiting: (() => void)[] = [];
+  private readonly waiting: { go: () => void; laterMs: number }[] = [];
   private isRunning = false;
   private turnsPerSlice = 8;
   /** How busy other work kept the process in the last rests, from 0 to 1. */
   private load = 0;
 
-  /** What the caller does next, up to its next wait for I/O, is counted as its turn. */
-  turn(): Promise<void> {
-    return new Promise((resolve) => {
-      this.waiting.push(resolve);
+  /**
+   * What the caller does next, up to its next wait for I/O, is counted as its turn.
+   *
+   * @param laterMs An estimate of the work that the turn leads to after that.
+   */
+  turn(laterMs = 0): Promise<void> {
+    return new Promise((go) => {
+      this.waiting.push({ go, laterMs });
       if (!this.isRunning) void this.run();
     });
   }
@@ -48,15 +52,19 @@ export class Pace {
   private slice(): Promise<number> {
     return new Promise((resolve) => {
       let startedAt = 0;
-      let turns: (() => void)[] = [];
+      let turns = 0;
+      let laterMs = 0;
       setImmediate(() => {
         startedAt = performance.now();
-        turns = this.waiting.splice(0, this.turnsPerSlice);
-        for (const go of turns) go();
+        for (let next; turns < this.turnsPerSlice && laterMs < SLICE_MS; turns++) {
+          if (!(next = this.waiting.shift())) break;
+          laterMs += next.laterMs;
+          next.go();
+        }
       });
       setImmediate(() => {
-        const ranMs = performance.now() - startedAt;
-        const fitting = Math.ceil((turns.length * SLICE_MS) / ranMs);
+        const ranMs = performance.now() - startedAt + laterMs;
+        const fitting = Math.ceil((turns * SLICE_MS) / ranMs);
         this.turnsPerSlice = Math.max(1, Math.min(fitting, 2 * this.turnsPerSlice, 1024));
         resolve(ranMs);
       });

@@ -7,6 +7,8 @@ import { Books, enqueue, type Query, type Route } from './books.js';
 import { scan } from './scan.js';
 
 const ROWS_PER_STEP = 1000;
+/** Roughly what one step through the log takes. */
+const REPLAY_STEP_MS = 10;
 
 /** Work on one endpoint over the log indexes from `position` to just before `until`. */
 export interface Chore {
@@ -78,7 +80,7 @@ export class Chores {
 
   private async replay(chore: Chore & Omit<Route, 'id'>): Promise<Change> {
     const { webhookId, agentId, types, position: start, until } = chore;
-    await this.pace.turn();
+    await this.pace.turn(REPLAY_STEP_MS);
     const { entries, end } = await scan(this.books.read, {
       start,
       until,

@@ -14,6 +14,8 @@ const PAGE_RECORDS = 1024;
 const FRESH_MS = 2000;
 /** Roughly what a leaf and its proof take in memory, in all their forms. */
 const NOTICE_BYTES = 8192;
+/** Roughly what it takes to read and prove one record. */
+const PROOF_MS = 0.05;
 
 export interface LogPage {
   end: number;
@@ -117,7 +119,7 @@ export class SharedReads {
 
   private async read(indexes: readonly number[]): Promise<(Notice | Error)[]> {
     try {
-      await this.pace.turn();
+      await this.pace.turn(indexes.length * PROOF_MS);
       const readAt = performance.now();
       const found = new Map<number, Notice>();
       for (const proven of await this.notices.at(indexes)) {

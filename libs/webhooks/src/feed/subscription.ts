@@ -8,6 +8,8 @@ import type { Notice, SharedReads, Telling } from './shared-reads.js';
 /** What one stream takes in a turn, which is also the most that a stalled one holds. */
 const BATCH_RECORDS = 64;
 const BATCH_BYTES = 128 * 1024;
+/** One that has fallen behind looks further, since a write costs more than an event in it. */
+const BATCH_PAGES = 5;
 
 export interface FollowOptions {
   caller: Caller;
@@ -31,6 +33,7 @@ export interface Source {
 export class Subscription implements AsyncIterableIterator<LiveEvent> {
   /** Every record before this index has been given or passed over. */
   position: number;
+  /** Where the page that holds the position starts, or the one before it. */
   private pageStart: number;
   private readonly openedAt = performance.now();
   private ending: { problem?: Problem } | undefined;
@@ -109,26 +112,28 @@ export class Subscription implements AsyncIterableIterator<LiveEvent> {
         if (bytes > BATCH_BYTES) break;
       }
     }
-    this.position = wanted[batch.length]?.index ?? end;
+    this.position = wanted[batch.length]?.index ?? Math.max(end, this.position);
     return batch;
   }
 
   /** The next entries that pass the filters, and the index up to which there are no others. */
   private async select(): Promise<{ wanted: Entry[]; end: number }> {
-    const { reads } = this.source;
     const { types, agentId } = this.options;
-    let page = await reads.page(this.pageStart, this.source.size());
-    if (page.end <= this.position) {
-      this.pageStart = this.position;
-      page = await reads.page(this.pageStart, this.source.size());
-    }
+    const size = this.source.size();
     const wanted: Entry[] = [];
-    for (const entry of agentId ? await page.concerning(agentId) : page.entries) {
-      if (entry.index < this.position || !isOfTypes(types, entry.type)) continue;
-      if (wanted.length === BATCH_RECORDS) return { wanted, end: entry.index };
-      wanted.push(entry);
+    let end = this.pageStart;
+    for (let pages = 0; pages < BATCH_PAGES && end < size; pages++) {
+      const start = end;
+      const page = await this.source.reads.page(start, size);
+      if (start <= this.position) this.pageStart = start;
+      for (const entry of agentId ? await page.concerning(agentId) : page.entries) {
+        if (entry.index < this.position || !isOfTypes(types, entry.type)) continue;
+        if (wanted.length === BATCH_RECORDS) return { wanted, end: entry.index };
+        wanted.push(entry);
+      }
+      end = page.end;
     }
-    return { wanted, end: page.end };
+    return { wanted, end };
   }
 
   /** Undefined for the operator, who reads everything. */
