@@ -37,6 +37,12 @@ async function until(isDone: () => boolean, what: string): Promise<void> {
   }
 }
 
+/** The server's own CPU time, which other work on the machine distorts less than it does a rate. */
+async function cpuMicros(url: string): Promise<number> {
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  return 1e6 * Number(/^process_cpu_seconds_total (\S+)/m.exec(metrics)?.[1]);
+}
+
 /** Each endpoint is a path of its own, and a delivery counts once however often it comes. */
 async function startConsumer() {
   const arrived = new Set<string>();
@@ -66,6 +72,7 @@ async function measureWebhooks(url: string, agents: Agent[], owners: (Agent | nu
 
   const playRound = async () => {
     consumer.arrived.clear();
+    const cpuBefore = await cpuMicros(url);
     const startedAt = performance.now();
     for (let i = 0; i < count; i++) {
       const { path = '', body = '' } = batches[i % batches.length] ?? {};
@@ -73,12 +80,13 @@ async function measureWebhooks(url: string, agents: Agent[], owners: (Agent | nu
     }
     const expected = count * BATCHES.eventsPerRequest * perRecord;
     await until(() => consumer.arrived.size >= expected, 'every delivery');
-    return (1000 * expected) / (performance.now() - startedAt);
+    const rate = (1000 * expected) / (performance.now() - startedAt);
+    return { rate, cpu: ((await cpuMicros(url)) - cpuBefore) / expected };
   };
-  const rates: number[] = [];
-  while (rates.length < Number(options.rounds)) rates.push(await playRound());
+  const rounds: { rate: number; cpu: number }[] = [];
+  while (rounds.length < Number(options.rounds)) rounds.push(await playRound());
   for (const id of ids) await call(`${url}/v1/webhooks/${id}/delete`, {});
-  return median(rates);
+  return [rounds.map(({ rate }) => rate), rounds.map(({ cpu }) => cpu)].map(median).map(whole);
 }
 
 interface Reader {
@@ -111,28 +119,34 @@ async function openStreams(url: string, readers: Reader[]) {
 async function measureStreams(url: string, agents: Agent[], readers: Reader[], perRecord: number) {
   const size = async () => (await call<{ size: number }>(`${url}/v1/log`)).size;
   const load = { ...WRITERS, url, requests: requestsFor(WRITERS, agents) };
-  const write = (seconds = Number(options.seconds)) => applyLoad({ ...load, seconds });
-  await write(2);
-
-  const rounds: { alone: number; beside: number; sent: number; share: number }[] = [];
-  while (rounds.length < Number(options.rounds)) {
-    const alone = (await write()).perSecond;
+  const write = async (seconds = Number(options.seconds)) => {
+    const [cpuBefore, before] = [await cpuMicros(url), await size()];
+    const { perSecond } = await applyLoad({ ...load, seconds });
+    const records = (await size()) - before;
+    return { perSecond, records, cpu: ((await cpuMicros(url)) - cpuBefore) / records };
+  };
+  const playRound = async () => {
+    await write(1);
+    const alone = await write();
     const { tally, close } = await openStreams(url, readers);
-    const before = await size();
-    const beside = (await write()).perSecond;
+    const beside = await write();
     const { events, lost } = tally;
-    const owed = ((await size()) - before) * perRecord;
     close();
     if (lost > 0) throw new Error(`${lost} streams ended early`);
-    rounds.push({ alone, beside, sent: events / Number(options.seconds), share: events / owed });
     await until(() => tally.lost === readers.length, 'the streams to close');
-    await write(1);
-  }
-  const figure = (name: keyof (typeof rounds)[number]) => median(rounds.map((one) => one[name]));
-  const cost = 1 - median(rounds.map(({ alone, beside }) => beside / alone));
+    return { alone, beside, events };
+  };
+
+  const rounds: Awaited<ReturnType<typeof playRound>>[] = [];
+  while (rounds.length < Number(options.rounds)) rounds.push(await playRound());
+  const figure = (of: (round: (typeof rounds)[number]) => number) => median(rounds.map(of));
+  const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
   return [
-    ...[whole(figure('alone')), whole(figure('beside')), `${whole(100 * cost)}%`],
-    ...[whole(figure('sent')), perRecord > 0 ? `${(100 * figure('share')).toFixed(1)}%` : ''],
+    whole(figure(({ alone }) => alone.perSecond)),
+    percent(figure(({ alone, beside }) => 1 - beside.perSecond / alone.perSecond)),
+    percent(figure(({ alone, beside }) => 1 - alone.cpu / beside.cpu)),
+    whole(figure(({ events }) => events / Number(options.seconds))),
+    perRecord ? percent(figure(({ events, beside }) => events / beside.records / perRecord)) : '',
   ];
 }
 
@@ -145,7 +159,14 @@ try {
 
   if (options.only !== 'webhooks') {
     console.log();
-    row(`${whole(STREAMS)} streams`, 'Writes a second alone', 'Beside them', 'Cost', 'Events sent a second', 'Of those due');
+    row(
+      `${whole(STREAMS)} streams`,
+      'Writes a second alone',
+      'Writes lost',
+      'Share of server CPU',
+      'Events sent a second',
+      'Of those due',
+    );
     row('---', '--:', '--:', '--:', '--:', '--:');
     const all = (query: string) => Array<Reader>(STREAMS).fill({ query, apiKey: ADMIN_KEY });
     const own = agents.map(({ id, apiKey }) => ({ query: `agentId=${id}&types=${RATED}`, apiKey }));
@@ -158,14 +179,14 @@ try {
   }
   if (options.only !== 'streams') {
     console.log();
-    row('Webhook endpoints', 'Deliveries a second');
-    row('---', '--:');
+    row('Webhook endpoints', 'Deliveries a second', 'Server CPU for each, µs');
+    row('---', '--:', '--:');
     for (const [name, owners] of [
       ["The operator's one", [null]],
       ["The operator's ten", Array<null>(10).fill(null)],
       [`One for each of ${whole(agents.length)} agents`, agents],
     ] as const)
-      row(name, whole(await measureWebhooks(url, agents, [...owners])));
+      row(name, ...(await measureWebhooks(url, agents, [...owners])));
   }
 } finally {
   await stopServers();

@@ -91,7 +91,7 @@ it('gives up on an answer that never comes, and sends each event once from sever
   });
 }, 120_000);
 
-it('holds no backlog in memory for stream readers that have stalled', async () => {
+it('holds no backlog in memory for stream readers that have stalled, nor waits for them to stop', async () => {
   const residentBytes = () =>
     1024 * Number(execFileSync('ps', ['-o', 'rss=', '-p', String(api.running.child.pid)]));
   await rate(rater, subjectId, 1000, 'x'.repeat(1000));
@@ -118,5 +118,11 @@ it('holds no backlog in memory for stream readers that have stalled', async () =
   await eventually(() => expect(text.includes(`\nid: ${last}\n`)).toBe(true));
   const ids = [...text.matchAll(/^id: (\d+)\ndata/gm)].map(([, id]) => Number(id));
   expect(ids.slice(0, last + 1)).toEqual(range(0, last + 1));
+
+  // A stop would wait 20 seconds for connections that stay open.
+  for (const response of stalled) response.on('error', () => {});
+  const stoppedAt = Date.now();
+  expect((await api.stop()).code).toBe(0);
+  expect(Date.now() - stoppedAt).toBeLessThan(19_000);
   for (const response of stalled) response.destroy();
 }, 120_000);

@@ -52,7 +52,13 @@ describe('a delivery', () => {
     const key = parseVerifierKey((await admin.read('/v1/log')).verifierKey);
     expect(verifyReceipt(event.receipt, key)).toMatchObject({ ok: true });
     expect(await hook.attempts(1)).toMatchObject([
-      { index: receipt.index, messageId: receipt.id, attempt: 1, outcome: 'succeeded', status: 204 },
+      {
+        index: receipt.index,
+        messageId: receipt.id,
+        attempt: 1,
+        outcome: 'succeeded',
+        status: 204,
+      },
     ]);
   });
 
@@ -104,7 +110,9 @@ describe('a delivery', () => {
     expect((await hook.got(index, 2)).event.receipt.content).toBeUndefined();
     expect(JSON.stringify(await hook.attempts(2))).not.toContain('Regrettable');
     if (shared.deployment.databaseUrl)
-      expect(JSON.stringify(await withDatabase(shared.deployment, dump))).not.toContain('Regrettable');
+      expect(JSON.stringify(await withDatabase(shared.deployment, dump))).not.toContain(
+        'Regrettable',
+      );
   });
 
   it('is not delayed by endpoints that hang', async () => {
@@ -132,11 +140,13 @@ describe('who is sent what', () => {
 
     expect((await all.got(bobs.index)).body).toContain('Private');
     expect((await alices.got(rating)).event.receipt.content.value).toEqual({ comment: 'Prompt' });
-    expect(alices.received.filter(({ event }) => !event.receipt.leaf.includes(alice.id))).toEqual([]);
+    expect(alices.received.filter(({ event }) => !event.receipt.leaf.includes(alice.id))).toEqual(
+      [],
+    );
     await all.do('delete');
   });
 
-  it("tells both sides of a purchase, and keeps a failed result from the buyer", async () => {
+  it('tells both sides of a purchase, and keeps a failed result from the buyer', async () => {
     const { buyer, seller, trade } = await openMarket(shared.server);
     const types = ['purchase.*', 'check.*'];
     const hooks = await Promise.all([buyer, seller, alice].map((who) => subscribe(who, { types })));
@@ -299,7 +309,9 @@ describe('an endpoint', () => {
     expect((await alice.write(`${path}/pause`)).receipt.id).toBe(paused.receipt.id);
     for (const { receipt } of [first, paused]) {
       const { type, facts } = JSON.parse(receipt.leaf);
-      expect(ledgerEvent.safeParse({ type, facts, content: receipt.content.value }).success).toBe(true);
+      expect(ledgerEvent.safeParse({ type, facts, content: receipt.content.value }).success).toBe(
+        true,
+      );
     }
   });
 
@@ -349,14 +361,28 @@ describe('while developing', () => {
 
       const { body, headers } = await copy.got(index);
       const lie = body.replace('"verdict":"SUPPORTED"', '"verdict":"CONTRADICTED"');
-      const signature = new Webhook(secret).sign(id, new Date(1000 * Number(headers['webhook-timestamp'])), lie);
+      const signature = new Webhook(secret).sign(
+        id,
+        new Date(1000 * Number(headers['webhook-timestamp'])),
+        lie,
+      );
       const statusOf = async (text, signed) =>
-        (await fetch(url, { method: 'POST', body: text, headers: {
-          'webhook-id': id, 'webhook-timestamp': headers['webhook-timestamp'], 'webhook-signature': signed,
-        } })).status;
+        (
+          await fetch(url, {
+            method: 'POST',
+            body: text,
+            headers: {
+              'webhook-id': id,
+              'webhook-timestamp': headers['webhook-timestamp'],
+              'webhook-signature': signed,
+            },
+          })
+        ).status;
       expect(await statusOf(body, headers['webhook-signature'])).toBe(400);
       expect(await statusOf(lie, signature)).toBe(400);
-      expect(output.split('\n').slice(1, -1)).toEqual([expect.stringMatching(`^${index} check.recorded `)]);
+      expect(output.split('\n').slice(1, -1)).toEqual([
+        expect.stringMatching(`^${index} check.recorded `),
+      ]);
     } finally {
       example.kill();
     }
@@ -392,10 +418,19 @@ describe('by default', () => {
   it('a private address is refused when it is given, and again at each connection', async () => {
     const consumer = await startConsumer();
     const { port } = new URL(consumer.url);
-    const hosts = ['127.0.0.1', 'localhost', 'LOCALHOST', '2130706433', '0x7f.1', '[::ffff:127.0.0.1]'];
+    const hosts = [
+      '127.0.0.1',
+      'localhost',
+      'LOCALHOST',
+      '2130706433',
+      '0x7f.1',
+      '[::ffff:127.0.0.1]',
+    ];
     const urls = hosts.map((host) => `http://${host}:${port}/`);
     // These stand for names that were public when they were given, and now resolve to loopback.
-    const earlier = await Promise.all(urls.map((url) => alice.write('/v1/webhooks', { url, ...CHECKS })));
+    const earlier = await Promise.all(
+      urls.map((url) => alice.write('/v1/webhooks', { url, ...CHECKS })),
+    );
     await shared.server.stop();
     const server = await shared.deployment.start(['serve'], { ALLOW_PRIVATE_URLS: undefined });
     const owner = new Api(server, alice.key);

@@ -50,7 +50,9 @@ export function liveEventOf(leaf: Leaf, receipt: Receipt): LiveEvent {
 }
 
 export const eventsQuery = z.strictObject({
-  from: count.optional().describe('The first log index to send. By default, the next to be written.'),
+  from: count
+    .optional()
+    .describe('The first log index to send. By default, the next to be written.'),
   types: z
     .union([z.string(), z.array(z.string())])
     .transform((lists) => [lists].flat().flatMap((list) => list.split(',')))
@@ -135,7 +137,10 @@ export const webhook = z.object({
 export type Webhook = z.infer<typeof webhook>;
 
 export const webhookWithSecret = webhook.extend({
-  secret: z.string().nullable().describe('Shown once. A repeat shows it again until it is dropped.'),
+  secret: z
+    .string()
+    .nullable()
+    .describe('Shown once. A repeat shows it again until it is dropped.'),
 });
 export type WebhookWithSecret = z.infer<typeof webhookWithSecret>;
 

@@ -3,7 +3,11 @@ import { fieldProblem } from '#platform';
 import { ledgerEvent, type EventType } from '#schemas';
 import { isOfTypes } from './domain/audience.js';
 
-type RecordSchema = z.ZodObject<{ type: z.ZodLiteral<string>; facts: z.ZodType; content: z.ZodType }>;
+type RecordSchema = z.ZodObject<{
+  type: z.ZodLiteral<string>;
+  facts: z.ZodType;
+  content: z.ZodType;
+}>;
 
 const membersOf = (schema: z.core.$ZodType): RecordSchema[] =>
   schema instanceof z.ZodUnion ? schema.options.flatMap(membersOf) : [schema as RecordSchema];

@@ -22,6 +22,10 @@ export const webhookSettings = {
     .transform((list) => list.split(','))
     .pipe(z.array(seconds('must list pauses of up to a week in seconds, as 5,60,600', 168 * HOUR)))
     .default(RETRY_SECONDS)
-    .describe('The pauses before each retry of a webhook delivery, in seconds, with commas between.'),
-  webhookTimeoutSeconds: seconds('must be a number of seconds, up to 120', 120).default(15).describe('How long a webhook endpoint has to answer.'),
+    .describe(
+      'The pauses before each retry of a webhook delivery, in seconds, with commas between.',
+    ),
+  webhookTimeoutSeconds: seconds('must be a number of seconds, up to 120', 120)
+    .default(15)
+    .describe('How long a webhook endpoint has to answer.'),
 };

@@ -1,13 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { Entry } from '#ledger';
 import { takes } from '../domain/audience.js';
 import { Parties } from '../parties.js';
-import { typesMatching } from '../record-types.js';
 import { Books, enqueue, type Delivery, type Route } from './books.js';
-import { isSteering, steer } from './routing.js';
-import { scan } from './scan.js';
+import { steer, STEERING_TYPES, type Steering } from './routing.js';
+import { ENTRIES_PER_STEP, scan } from './scan.js';
 
-const STEERING_TYPES = typesMatching(['webhook.*', 'content.erased']);
 /** Keeps a step short when many endpoints take the same records. */
 const DELIVERIES_PER_STEP = 5000;
 
@@ -43,19 +40,21 @@ export class Dispatcher {
   ) {}
 
   async step(): Promise<Step> {
-    const [standing] = await this.books.read<{ size: number; position: number; hasRoutes: boolean }>(
-      STANDING,
-    );
+    const [standing] = await this.books.read<{
+      size: number;
+      position: number;
+      hasRoutes: boolean;
+    }>(STANDING);
     const { size = 0, position: start = 0, hasRoutes = false } = standing ?? {};
     if (start >= size) return { hasRoutes, isBehind: false, hasNews: false };
 
-    const types = hasRoutes ? null : STEERING_TYPES;
-    const found = await scan(this.books.read, { start, until: size, types });
     // Routes must hold still for a step, so it ends at the first record that changes one.
-    const steering = found.entries.find(isSteering);
-    const stop = steering ? steering.index + 1 : found.end;
-    const entries = found.entries.filter(({ index }) => index < stop);
-    const { deliveries, end = stop } = hasRoutes ? await this.match(entries) : { deliveries: [] };
+    const until = hasRoutes ? Math.min(size, start + ENTRIES_PER_STEP) : size;
+    const found = await scan(this.books.read, { start, until, types: STEERING_TYPES, limit: 1 });
+    const [steering] = found.entries as Steering[];
+    const { deliveries, end } = hasRoutes
+      ? await this.match(start, found.end)
+      : { deliveries: [], end: found.end };
 
     await this.books.change(async (query) => {
       // If another worker has taken this step, what was read may be out of date.
@@ -67,8 +66,12 @@ export class Dispatcher {
     return { hasRoutes, isBehind: end < size, hasNews };
   }
 
-  /** `end` is set if there were too many deliveries to take all the entries. */
-  private async match(entries: Entry[]): Promise<{ deliveries: Delivery[]; end?: number }> {
+  /** It ends short of `until` if there are too many deliveries for one step. */
+  private async match(
+    start: number,
+    until: number,
+  ): Promise<{ deliveries: Delivery[]; end: number }> {
+    const { entries, end } = await scan(this.books.read, { start, until, types: null });
     const concerning = await this.parties.group(entries);
     const routes = await this.books.read<Route>(ROUTES, [...concerning.keys()]);
     const deliveries = routes
@@ -79,7 +82,10 @@ export class Dispatcher {
       )
       .sort((a, b) => a.index - b.index);
     const last = deliveries[DELIVERIES_PER_STEP];
-    if (!last) return { deliveries };
-    return { deliveries: deliveries.filter(({ index }) => index <= last.index), end: last.index + 1 };
+    if (!last) return { deliveries, end };
+    return {
+      deliveries: deliveries.filter(({ index }) => index <= last.index),
+      end: last.index + 1,
+    };
   }
 }

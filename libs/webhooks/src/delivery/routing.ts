@@ -1,12 +1,19 @@
 import type { Entry } from '#ledger';
-import type { EventOf, WebhookEvent } from '#schemas';
+import type { EventOf } from '#schemas';
 import { addChore } from './chores.js';
 import type { Query } from './books.js';
 
-export type Steering = Entry<WebhookEvent | EventOf<'content.erased'>>;
+export const STEERING_TYPES = [
+  'webhook.created',
+  'webhook.changed',
+  'webhook.paused',
+  'webhook.resumed',
+  'webhook.replayed',
+  'webhook.deleted',
+  'content.erased',
+] as const;
 
-export const isSteering = (entry: Entry): entry is Steering =>
-  entry.type.startsWith('webhook.') || entry.type === 'content.erased';
+export type Steering = Entry<EventOf<(typeof STEERING_TYPES)[number]>>;
 
 /**
  * Applies a record about an endpoint at its own place in the log. What an endpoint is sent then
@@ -69,9 +76,6 @@ export async function steer(query: Query, entry: Steering): Promise<void> {
         webhookId,
       );
       await addChore(query, { ...chore, kind: 'purge' });
-      break;
-    case 'webhook.rotated':
-    case 'webhook.tested':
       break;
   }
 }

@@ -42,7 +42,11 @@ export function evolve(endpoint: Endpoint | null, record: Recorded<WebhookEvent>
   if (record.type === 'webhook.created' || record.type === 'webhook.changed') {
     const { webhookId: id, agentId, types, keyId } = record.facts;
     const { url = null, description = '' } = record.content?.value ?? {};
-    const { status = 'active', pauseReason = null, createdAt = record.at } = endpoint?.webhook ?? {};
+    const {
+      status = 'active',
+      pauseReason = null,
+      createdAt = record.at,
+    } = endpoint?.webhook ?? {};
     return {
       webhook: { id, agentId, url, description, types, status, pauseReason, createdAt },
       keyId,

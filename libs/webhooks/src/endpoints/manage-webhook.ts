@@ -22,7 +22,8 @@ export class ManageWebhookHandler implements ICommandHandler<ManageWebhook> {
 
   async execute({ write, body }: ManageWebhook): Promise<Appended<WebhookEvent>> {
     const { id, webhookId, request } = body;
-    if (request.to === 'change') await this.checks.check({ url: request.url, types: request.types });
+    if (request.to === 'change')
+      await this.checks.check({ url: request.url, types: request.types });
     if (request.to === 'replay') await this.checks.check(request.range);
     const asker = { agentId: agentIdOf(write.caller) ?? null, keyId: revocableKeyOf(write.caller) };
     // These change nothing, and would lengthen a stream that is read for every delivery.

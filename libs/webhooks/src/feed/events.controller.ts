@@ -26,7 +26,12 @@ function resumePointOf({ headers }: ApiRequest): number | undefined {
   if (!lastId) return undefined;
   const parsed = count.safeParse(lastId);
   if (parsed.success) return parsed.data + 1;
-  throw fieldProblem(400, 'invalid_field', LAST_EVENT_ID, 'must be the id of an event: a log index');
+  throw fieldProblem(
+    400,
+    'invalid_field',
+    LAST_EVENT_ID,
+    'must be the id of an event: a log index',
+  );
 }
 
 @Controller()
@@ -44,7 +49,8 @@ export class EventsController {
   @Endpoint({
     name: 'events',
     route: 'GET /v1/events',
-    summary: "Follow the log as server-sent events. An event's id is its log index, for Last-Event-ID",
+    summary:
+      "Follow the log as server-sent events. An event's id is its log index, for Last-Event-ID",
     access: 'public',
     query: eventsQuery,
     answer: EVENT_STREAM,
@@ -83,7 +89,8 @@ export class EventsController {
 
   private send(subscription: Subscription, reply: FastifyReply): Promise<void> {
     let lastSent = -1;
-    const passed = () => (subscription.position - 1 > lastSent ? subscription.position - 1 : undefined);
+    const passed = () =>
+      subscription.position - 1 > lastSent ? subscription.position - 1 : undefined;
     void reply.header('counterfoil-from', subscription.position);
     return sendEventStream(reply, { stopping: this.stopping, passed }, async function* (ended) {
       ended.addEventListener('abort', () => subscription.close());

@@ -93,12 +93,16 @@ export class RecordFeed implements OnModuleDestroy {
     const { size } = await this.store.head();
     const keyOf = ({ options }: Subscription) => revocableKeyOf(options.caller);
     const keyIds = [...new Set([...this.subscriptions].flatMap((one) => keyOf(one) ?? []))];
-    const ended = new Set<string | null>(keyIds.length > 0 ? await this.keys.endedAmong(keyIds) : []);
+    const ended = new Set<string | null>(
+      keyIds.length > 0 ? await this.keys.endedAmong(keyIds) : [],
+    );
     const hasGrown = size > this.size;
     if (hasGrown) this.size = size;
     for (const subscription of this.subscriptions) {
       if (ended.has(keyOf(subscription)))
-        subscription.close(new Problem(401, 'invalid_key', 'The API key has been revoked or has expired.'));
+        subscription.close(
+          new Problem(401, 'invalid_key', 'The API key has been revoked or has expired.'),
+        );
       else if (hasGrown) subscription.wake();
     }
     await sleep(MIN_GAP_MS + this.subscriptions.size * GAP_MS_PER_SUBSCRIPTION, 0, { ref: false });

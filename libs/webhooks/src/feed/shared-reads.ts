@@ -20,6 +20,7 @@ const PROOF_MS = 0.05;
 export interface LogPage {
   end: number;
   entries: Entry[];
+  types: string[];
   concerning(agentId: string): Promise<Entry[]>;
 }
 
@@ -113,6 +114,7 @@ export class SharedReads {
     return {
       end,
       entries,
+      types: [...new Set(entries.map(({ type }) => type))],
       concerning: async (agentId) => (await (groups ??= group())).get(agentId) ?? [],
     };
   }

@@ -126,12 +126,14 @@ export class Subscription implements AsyncIterableIterator<LiveEvent> {
       const start = end;
       const page = await this.source.reads.page(start, size);
       if (start <= this.position) this.pageStart = start;
+      end = page.end;
+      const taken = page.types.filter((type) => isOfTypes(types, type));
+      if (end <= this.position || taken.length === 0) continue;
       for (const entry of agentId ? await page.concerning(agentId) : page.entries) {
-        if (entry.index < this.position || !isOfTypes(types, entry.type)) continue;
+        if (entry.index < this.position || !taken.includes(entry.type)) continue;
         if (wanted.length === BATCH_RECORDS) return { wanted, end: entry.index };
         wanted.push(entry);
       }
-      end = page.end;
     }
     return { wanted, end };
   }
