@@ -41,7 +41,7 @@ describe('a delivery', () => {
     const receipt = await check(alice, 'Größe \u0000 😀: 6 * 7 = 42');
     const { body, headers } = await hook.got(receipt.index);
 
-    const event: any = new Webhook(hook.secret).verify(body, headers);
+    const event = new Webhook(hook.secret).verify(body, headers);
     expect(event).toMatchObject({
       type: 'check.recorded',
       data: { id: receipt.id, facts: { agentId: alice.id, verdict: expect.any(String) } },
@@ -98,7 +98,7 @@ describe('a delivery', () => {
   });
 
   it('has no content once that is erased, and neither has any table', async () => {
-    const held: any[] = [];
+    const held = [];
     const hook = await subscribe(alice, CHECKS, (_, response) => void held.push(response));
     const { id, index } = await check(alice, 'Regrettable: 1 + 1 = 2');
     const first = await hook.got(index);

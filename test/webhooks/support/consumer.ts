@@ -9,7 +9,7 @@ export interface Received {
   path: string;
   headers: Record<string, string>;
   body: string;
-  event: any;
+  event;
   index: number;
 }
 

@@ -10,8 +10,8 @@ export async function openStream(caller: Api, query = '', headers = {}) {
     signal: controller.signal,
   });
   if (response.status !== 200) throw new Error(await response.text());
-  const events: any[] = [];
-  const problems: any[] = [];
+  const events = [];
+  const problems = [];
   const parser = createParser({
     onEvent({ id, event, data }) {
       if (event === 'problem') problems.push(JSON.parse(data));

@@ -68,7 +68,7 @@ describe('retries', () => {
 describe('an endpoint', () => {
   const about = { webhookId: 'hook', agentId: 'acme' };
   const at = new Date(nowMs).toISOString();
-  const created: any = {
+  const created = {
     type: 'webhook.created',
     at,
     index: 0,
@@ -98,8 +98,8 @@ describe('an endpoint', () => {
 
   it('stays tied to the key that chose its URL until another key chooses one', () => {
     const keyAfter = (change) =>
-      (decide(given(), { agentId: 'acme', keyId: 'second' }, { to: 'change', ...change }) as any)
-        .events[0].facts.keyId;
+      decide(given(), { agentId: 'acme', keyId: 'second' }, { to: 'change', ...change }).events[0]
+        .facts.keyId;
     expect(keyAfter({ description: 'Billing' })).toBe('first');
     expect(keyAfter({ url: 'https://example.org' })).toBe('second');
   });
