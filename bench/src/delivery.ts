@@ -11,6 +11,7 @@ import { ADMIN_KEY, createDatabase, startCounterfoil, stopServers } from './serv
 import { call, registerAgents, requestsFor, type Agent } from './workload.js';
 
 const STREAMS = 1000;
+const OPENED_AT_ONCE = 50;
 const WRITERS = { name: 'writers', connections: 64, eventsPerRequest: 1 };
 const BATCHES = { name: 'batches', connections: 1, eventsPerRequest: 100 };
 const RATED = 'reputation.rated';
@@ -97,7 +98,7 @@ interface Reader {
 async function openStreams(url: string, readers: Reader[]) {
   const responses: IncomingMessage[] = [];
   const tally = { events: 0, lost: 0 };
-  for (const { query, apiKey } of readers) {
+  const open = async ({ query, apiKey }: Reader) => {
     const headers = { authorization: `Bearer ${apiKey}` };
     const request = get(`${url}/v1/events?${query}`, { headers, agent: false });
     const [response] = (await once(request, 'response')) as [IncomingMessage];
@@ -111,7 +112,9 @@ async function openStreams(url: string, readers: Reader[]) {
       lastByte = chunk.at(-1) ?? 0;
     });
     responses.push(response);
-  }
+  };
+  for (let i = 0; i < readers.length; i += OPENED_AT_ONCE)
+    await Promise.all(readers.slice(i, i + OPENED_AT_ONCE).map(open));
   return { tally, close: () => responses.forEach((response) => response.destroy()) };
 }
 

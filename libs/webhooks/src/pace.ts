@@ -8,7 +8,8 @@ const SLICE_MS = 4;
 const REST_RATIO = 12;
 /** A process counts as fully busy when other work fills this much of a rest. */
 const BUSY = 0.6;
-const MAX_REST_MS = 250;
+const MAX_REST_MS = 500;
+const MAX_TURNS_PER_SLICE = 256;
 
 /**
  * Shares the event loop between those who follow the log and those who write it. Followers take
@@ -52,10 +53,12 @@ export class Pace {
   private slice(): Promise<number> {
     return new Promise((resolve) => {
       let startedAt = 0;
+      let cpuBefore: NodeJS.CpuUsage | undefined;
       let turns = 0;
       let laterMs = 0;
       setImmediate(() => {
         startedAt = performance.now();
+        cpuBefore = process.cpuUsage();
         for (let next; turns < this.turnsPerSlice && laterMs < SLICE_MS; turns++) {
           if (!(next = this.waiting.shift())) break;
           laterMs += next.laterMs;
@@ -64,8 +67,11 @@ export class Pace {
       });
       setImmediate(() => {
         const ranMs = performance.now() - startedAt + laterMs;
-        const fitting = Math.ceil((turns * SLICE_MS) / ranMs);
-        this.turnsPerSlice = Math.max(1, Math.min(fitting, 2 * this.turnsPerSlice, 1024));
+        // Sized by CPU time: on a crowded machine, the clock would shrink slices to a single turn.
+        const { user, system } = process.cpuUsage(cpuBefore);
+        const workMs = Math.min(ranMs, (user + system) / 1000 + laterMs);
+        const fitting = Math.ceil((turns * SLICE_MS) / workMs);
+        this.turnsPerSlice = Math.min(fitting, 2 * this.turnsPerSlice, MAX_TURNS_PER_SLICE);
         resolve(ranMs);
       });
     });
