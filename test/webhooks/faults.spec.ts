@@ -6,9 +6,7 @@ import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import { Api, registerAgent } from '../support/api.js';
 import { createDeployment, type Deployment, type Node } from '../support/deployment.js';
-import { eventually } from '../support/eventually.js';
 import { closeConsumers, subscribe } from './support/consumer.js';
-import { openStream } from './support/stream.js';
 import { range, rate } from './support/writing.js';
 
 const EVENTS = Number(process.env.WEBHOOK_EVENTS ?? 2000);
@@ -96,28 +94,33 @@ it('holds no backlog in memory for stream readers that have stalled, nor waits f
     1024 * Number(execFileSync('ps', ['-o', 'rss=', '-p', String(api.running.child.pid)]));
   await rate(rater, subjectId, 1000, 'x'.repeat(1000));
   const last = (await api.size()) - 1;
-  const everything = async () => (await openStream(api.admin, '?from=0')).through(last);
-  const bytesEach = JSON.stringify(await everything()).length;
+  const open = async () => {
+    const request = get(`${api.url}/v1/events?from=0`, { headers: api.admin.headers });
+    return (await once(request, 'response'))[0] as IncomingMessage;
+  };
+  const readAll = async (response: IncomingMessage) => {
+    const chunks: string[] = [];
+    for await (const chunk of response.setEncoding('utf8')) {
+      chunks.push(chunk);
+      if (chunks.slice(-2).join('').includes(`\nid: ${last}\ndata`)) break;
+    }
+    return chunks.join('');
+  };
+  const bytesEach = (await readAll(await open())).length;
   const before = residentBytes();
 
-  const stalled = await Promise.all(
-    range(0, 100).map(async () => {
-      const request = get(`${api.url}/v1/events?from=0`, { headers: api.admin.headers });
-      return (await once(request, 'response'))[0] as IncomingMessage;
-    }),
-  );
+  const stalled = await Promise.all(range(0, 100).map(open));
   // Streams take turns, so by the end of these each stalled one has had its chance to send everything.
-  await everything();
-  await everything();
+  await readAll(await open());
+  await readAll(await open());
   const grown = residentBytes() - before;
+  if (process.env.WEBHOOK_EVENTS)
+    console.log({ dueMiB: (100 * bytesEach) / MIB, grownMiB: grown / MIB });
   expect(stalled.length * bytesEach).toBeGreaterThan(500 * MIB);
   expect(grown).toBeLessThan(100 * MIB);
 
-  let text = '';
-  stalled[0].setEncoding('utf8').on('data', (chunk) => (text += chunk));
-  await eventually(() => expect(text.includes(`\nid: ${last}\n`)).toBe(true));
-  const ids = [...text.matchAll(/^id: (\d+)\ndata/gm)].map(([, id]) => Number(id));
-  expect(ids.slice(0, last + 1)).toEqual(range(0, last + 1));
+  const ids = [...(await readAll(stalled[0])).matchAll(/^id: (\d+)\ndata/gm)];
+  expect(ids.slice(0, last + 1).map(([, id]) => Number(id))).toEqual(range(0, last + 1));
 
   // A stop would wait 20 seconds for connections that stay open.
   for (const response of stalled) response.on('error', () => {});
