@@ -73,6 +73,12 @@ describe('the client', () => {
     expect(() => new Counterfoil({ url: proxy.url, verifierKey: undefined })).toThrow('required');
   });
 
+  it('sends a body as it stood at the call', async () => {
+    const body = { agentId: world.seller.id, rating: 0 };
+    const calls = [1, 2, 3].map((rating) => world.buyer.rateAgent(Object.assign(body, { rating })));
+    expect((await Promise.all(calls)).map(({ data }) => data.rating)).toEqual([1, 2, 3]);
+  });
+
   it("passes on the server's reason, and never shows its key", async () => {
     const { buyer, seller } = world;
     const error = await buyer.rateAgent({ agentId: seller.id, rating: 101 }).catch((each) => each);
@@ -134,6 +140,10 @@ describe('the client', () => {
     expect((await agent.requestIdentity(id)).data.identity.status).toBe('MINTED');
     expect((await admin.withdrawVouch(id)).data.vouched).toBe(false);
     expect((await agent.capSpending(id, { perDay: '5' })).data.caps.perDay).toBe('5');
+    await admin.grantTools(id, { role: 'Reader', tools: ['Read'] });
+    expect((await agent.agentTools(id)).tools).toEqual(['Read']);
+    expect((await admin.revokeTools(id)).data.status).toBe('revoked');
+    await agent.reportOutcome({ kind: 'guard-log', entries: 1, head: '0'.repeat(64) });
     await admin.grantRepositories(id, { repositories: ['Some/Repo'] });
 
     const proof = await wallet.signMessage(

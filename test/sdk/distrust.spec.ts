@@ -209,6 +209,12 @@ describe('a lying server', () => {
     await expect(challenge()).rejects.toMatchObject(unverified('answer'));
   });
 
+  it('cannot pass a command off as an API key', async () => {
+    proxy.conduct = editing(/agents/, ({ data }) => (data.apiKey += '; echo hello'));
+    const registration = client.registerAgent({ name: randomUUID() });
+    await expect(registration).rejects.toMatchObject(unverified('answer'));
+  });
+
   it('cannot change a key that was trusted on first use', async () => {
     const trusting = world.buyer.through(proxy.url, { verifierKey: TRUST_ON_FIRST_USE });
     await trusting.runCheck(SUM);

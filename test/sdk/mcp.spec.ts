@@ -1,9 +1,10 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { MCP_TOOLS } from '#mcp';
 import { parseVerifierKey, verifyReceipt } from '#proof';
-import { useServer } from '../support/deployment.js';
+import { ADMIN_KEY, useServer } from '../support/deployment.js';
 import { newKey } from '../support/receipts.js';
 import { gather, SUM, type Parties } from './support/parties.js';
 import { useProxy } from './support/proxy.js';
@@ -171,6 +172,27 @@ describe('over HTTP', () => {
 });
 
 describe('over stdio', () => {
+  it("it acts as the store's agent on that agent's server only, and never as the admin", async () => {
+    const home = `${shared.deployment.dataDir}/registered`;
+    const { url, verifierKey } = world.pins;
+    const { id: agentId, apiKey } = world.seller;
+    mkdirSync(home, { mode: 0o700 });
+    const kept = JSON.stringify({ url, verifierKey, agentId, apiKey });
+    writeFileSync(`${home}/agent.json`, kept, { mode: 0o600 });
+    const checkAt = async (COUNTERFOIL_URL: string) => {
+      const settings = {
+        COUNTERFOIL_URL,
+        COUNTERFOIL_HOME: home,
+        COUNTERFOIL_ADMIN_KEY: ADMIN_KEY,
+      };
+      return (await (await overStdio('', settings)).call('run_check', { check: SUM })).data;
+    };
+    expect(await Promise.all([checkAt(''), checkAt(proxy.url)])).toMatchObject([
+      { verdict: 'SUPPORTED', agentId },
+      { error: { code: 'missing_key' } },
+    ]);
+  });
+
   it('it starts with no server, and says what is wrong when a tool needs one', async () => {
     proxy.conduct = (_asked, _forward, response) => void response.destroy();
     const { call, client } = await overStdio('', {
@@ -178,7 +200,8 @@ describe('over stdio', () => {
       COUNTERFOIL_VERIFIER_KEY: world.pins.verifierKey,
     });
     const { tools } = await client.listTools();
-    expect(tools.length).toBeGreaterThanOrEqual(MCP_TOOLS.length);
+    expect(tools.map(({ name }) => name)).toContain('recall');
+    expect((await call('remember', { text: 'The port is 4020.' })).isError).toBe(false);
     const receipt = await world.buyer.receipt(purchase.id);
     expect((await call('verify_receipt', { receipt })).data).toMatchObject({ verified: true });
     expect(proxy.asked).toEqual([]);

@@ -5,6 +5,7 @@ import {
   InputError,
   Transport,
   TRUST_ON_FIRST_USE,
+  type ClientOptions,
   type TransportOptions,
 } from '#sdk';
 import { CommandError, UsageError } from './output.js';
@@ -51,7 +52,7 @@ const serverOf = ({ url }: RemoteOptions): TransportOptions => ({
 export const pinnedKeyOf = ({ key }: RemoteOptions) => key ?? setting('VERIFIER_KEY');
 
 /** The verifying client. Where no key is pinned, it takes the server's own. */
-export const clientOf = (options: RemoteOptions): Counterfoil =>
+export const clientOf = (options: RemoteOptions, instead?: Partial<ClientOptions>): Counterfoil =>
   built(
     () =>
       new Counterfoil({
@@ -59,6 +60,7 @@ export const clientOf = (options: RemoteOptions): Counterfoil =>
         verifierKey: pinnedKeyOf(options) ?? TRUST_ON_FIRST_USE,
         escrow: options.escrow ?? setting('ESCROW'),
         agentId: setting('API_KEY') && setting('AGENT_ID'),
+        ...instead,
       }),
   );
 

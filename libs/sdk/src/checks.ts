@@ -9,7 +9,7 @@ import {
   type Written,
 } from '#schemas';
 import { statedBy, type Session } from './session.js';
-import type { CallOptions } from './transport.js';
+import { snapshotOf, type CallOptions } from './transport.js';
 import {
   demand,
   demandAgreement,
@@ -91,11 +91,12 @@ export async function proveComparison(
   return stated;
 }
 
-export function compareClaims(
+export async function compareClaims(
   session: Session,
-  body: CompareRequest,
+  request: CompareRequest,
   { wait, ...options }: CheckOptions,
 ): Promise<Written<ComparisonView>> {
+  const body = snapshotOf(request);
   return session.append<ComparisonView, CompareRequest>(
     {
       ...options,

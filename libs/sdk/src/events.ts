@@ -65,9 +65,8 @@ export async function* followEvents(
   const { http } = session;
   await session.pins(signal);
   const isWhole = !types && !agentId;
-  for (let next = from; ; await pause(RECONNECT_MS, signal)) {
+  for (let next = from; ;) {
     const response = await http.expect(ROUTE, { query: { from: next, types, agentId }, signal });
-    // A page of another origin may not be shown this header, and learns its place from an event.
     const start = response.headers.get('counterfoil-from');
     if (start !== null) next ??= Number(start);
     if (!response.headers.get('content-type')?.startsWith('text/event-stream')) {
@@ -88,5 +87,6 @@ export async function* followEvents(
       next = record.index + 1;
       yield record;
     }
+    await pause(RECONNECT_MS, signal);
   }
 }

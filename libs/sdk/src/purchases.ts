@@ -1,7 +1,6 @@
 import {
   purchaseRequest,
   streamOf,
-  type EventOf,
   type PurchaseEvent,
   type PurchaseRequest,
   type PurchaseView,
@@ -55,7 +54,7 @@ export async function provePurchase(
 export async function proveListing(session: Session, serviceId: string, options: CallOptions) {
   const listing = await session.record(serviceId, options);
   demand(listing.type === 'service.listed', 'answer', `${serviceId} is not a service`);
-  return listing as Proven<EventOf<'service.listed'>>;
+  return listing;
 }
 
 export async function buy(

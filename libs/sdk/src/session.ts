@@ -3,9 +3,9 @@ import { verifyCheckpoint, type Checkpoint } from '#proof';
 import type { LogInfo, Written } from '#schemas';
 import { InputError, VerificationError } from './errors.js';
 import {
-  jsonOf,
   objectIn,
   path,
+  snapshotOf,
   Transport,
   underOneKey,
   type CallOptions,
@@ -49,9 +49,9 @@ export interface Write<Sent> extends CallOptions {
   expect: (sent: Sent) => Expected;
 }
 
-/** A request as the server reads it: with its defaults, and without what JSON leaves out. */
+/** A request as the server reads it: trimmed, and with its defaults. */
 export function asRead<Sent>(schema: z.ZodType<Sent>, body: object): Sent {
-  const read = schema.safeParse(JSON.parse(jsonOf(body)));
+  const read = schema.safeParse(body);
   demand(read.success, 'request', 'it records a request that should have been refused');
   return read.data;
 }
@@ -119,16 +119,17 @@ export class Session {
     const record = await this.open(receipt);
     demandMatch(record, expected);
     const isOwn = !this.agentId || expected.byAnyone || isSameFact(record.actor, this.agentId);
-    demand(isOwn, 'request', `it is a write by ${record.actor}`);
+    demand(isOwn, 'request', `it is a write by ${record.actor}, not by ${String(this.agentId)}`);
     return record;
   }
 
   /** Sends a write and proves that it was recorded. `vet` holds its data against that record. */
   append<Data, Sent>(
-    { route, schema, body, query, expect, ...options }: Write<Sent>,
+    { route, schema, body: original, query, expect, ...options }: Write<Sent>,
     vet: (data: Data, record: Proven, expected: Expected) => Data | Promise<Data>,
   ): Promise<Written<Data>> {
     return underOneKey(options, async (call) => {
+      const body = snapshotOf(original);
       // Pinned first, so that a write is never made which could not then be verified.
       await this.pins(call.signal);
       const { data, receipt } = await this.http.json<Written<Data>>(route, {

@@ -72,12 +72,15 @@ function withQuery(route: string, query: object = {}): string {
 }
 
 /** `JSON.stringify` would send NaN as null, and the ledger would record that for good. */
-export const jsonOf = (body: object): string =>
+const jsonOf = (body: object): string =>
   JSON.stringify(body, (key, value: unknown) => {
     if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value)))
       throw new InputError(`${key}: JSON cannot hold the ${typeof value} ${String(value)}`);
     return value;
   });
+
+/** A body as it will be sent. It is taken at once, since its caller may go on to change the original. */
+export const snapshotOf = <Body extends object>(body: Body) => JSON.parse(jsonOf(body)) as Body;
 
 function bearerOf(apiKey: string): string {
   if (/\p{Cc}/u.test(apiKey)) throw new InputError('the API key holds a control character');

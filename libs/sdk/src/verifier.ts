@@ -1,5 +1,4 @@
 import {
-  canonicalJson,
   equalBytes,
   FormatError,
   hashLeaf,
@@ -35,13 +34,26 @@ export function demand(holds: unknown, part: string, reason: string): asserts ho
   if (!holds) throw new VerificationError(part, reason);
 }
 
-const textOf = (value: unknown) => (value === undefined ? '' : canonicalJson(value));
+const isObject = (value: unknown): value is Fields => typeof value === 'object' && value !== null;
 
-export const isSame = (a: unknown, b: unknown) => textOf(a) === textOf(b);
+const memberOf = (fields: Fields, name: string) =>
+  Object.hasOwn(fields, name) ? fields[name] : undefined;
+
+/** Whether two values are the same JSON, in which a member that is `undefined` is absent. */
+export function isSame(a: unknown, b: unknown): boolean {
+  if (!isObject(a) || !isObject(b)) return a === b;
+  return (
+    Array.isArray(a) === Array.isArray(b) &&
+    Object.keys(a).every((name) => isSame(a[name], memberOf(b, name))) &&
+    Object.keys(b).every((name) => b[name] === undefined || Object.hasOwn(a, name))
+  );
+}
+
+const inLowerCase = (fact: unknown): unknown =>
+  fact === undefined ? fact : JSON.parse(JSON.stringify(fact).toLowerCase());
 
 /** For ids and addresses, which the server takes in any letter case. */
-export const isSameFact = (a: unknown, b: unknown) =>
-  textOf(a).toLowerCase() === textOf(b).toLowerCase();
+export const isSameFact = (a: unknown, b: unknown) => isSame(inLowerCase(a), inLowerCase(b));
 
 export function demandMatch(record: Proven, { type, facts = {}, content = {} }: Expected): void {
   const types: string[] = [type].flat();
@@ -56,16 +68,16 @@ export function demandMatch(record: Proven, { type, facts = {}, content = {} }: 
   }
   for (const [name, sent] of Object.entries(content)) {
     demand(record.content, 'content', 'it is missing, so what was recorded cannot be seen');
-    const isKept = isSame((record.content as Fields)[name], sent);
+    const isKept = isSame(memberOf(record.content, name), sent);
     demand(isKept, 'request', `its ${name} is not the one that was sent`);
   }
 }
 
 /** An answer's `data` is not signed, so all of it that a record also holds must agree with that. */
 export function demandAgreement(data: unknown, signed: Fields): void {
-  demand(typeof data === 'object' && data !== null, 'answer', 'it has no data');
+  demand(isObject(data), 'answer', 'it has no data');
   for (const [name, value] of Object.entries(signed)) {
-    const stated = (data as Fields)[name];
+    const stated = data[name];
     demand(
       stated === undefined || isSame(stated, value),
       'answer',

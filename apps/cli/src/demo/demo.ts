@@ -26,7 +26,7 @@ async function playOn(
       const link = receiptId && `${url}/v1/receipts/${receiptId}`;
       print(options, { step: text, receipt: link }, [
         `  ${text}`,
-        ...(link ? [`      ${link}`] : []),
+        ...(receiptId ? [`      ${url}/receipts/${receiptId}`] : []),
       ]);
     },
   }).run();
@@ -49,7 +49,7 @@ export async function demo(options: JsonOption & { exit?: boolean }): Promise<vo
   try {
     await playOn(server, config.dataDir, options);
     if (options.exit) return;
-    if (!options.json) console.log(`\nStill serving at ${server.url}/docs. Press Ctrl-C to stop.`);
+    if (!options.json) console.log(`\nStill serving at ${server.url} (press Ctrl-C to stop).`);
     await stop;
   } finally {
     await server.stop();

@@ -18,7 +18,7 @@ export async function act(
   options: JsonOption & RemoteOptions,
 ): Promise<void> {
   // Commander has checked the arguments against the command's declaration.
-  const run = ACTIONS[action] as (context: Context<object>, ...args: unknown[]) => Promise<Shown>;
+  const run = ACTIONS[action] as (context: Context, ...args: unknown[]) => Promise<Shown>;
   const shown = await run({ ledger: clientOf(options), options }, ...args).catch(failCommand);
   const caveat = shown.verified && !pinnedKeyOf(options) ? [UNPINNED] : [];
   print(options, shown.value, [...shown.lines, ...caveat]);

@@ -136,6 +136,46 @@ export abstract class AgentMethods extends LogMethods {
     });
   }
 
+  grantTools(
+    agentId: string,
+    body: Input<typeof api.grantToolsRequest>,
+    options?: CallOptions,
+  ): Written<api.ToolGrant> {
+    return this.write(
+      path`/v1/agents/${agentId}/tools`,
+      api.grantToolsRequest,
+      body,
+      options,
+      ({ copySeconds, ...content }) => ({
+        type: 'tools.granted',
+        facts: { agentId, copySeconds },
+        content,
+      }),
+    );
+  }
+
+  revokeTools(
+    agentId: string,
+    options?: CallOptions,
+  ): Written<Pick<api.ToolGrant, 'agentId' | 'status'>> {
+    return this.act(path`/v1/agents/${agentId}/tools/revoke`, options, {
+      type: 'tools.revoked',
+      facts: { agentId },
+      byAnyone: true,
+    });
+  }
+
+  agentTools(id: string, options?: CallOptions): Promise<api.ToolGrant> {
+    return this.about(id, path`/v1/agents/${id}/tools`, options);
+  }
+
+  reportOutcome(body: api.SelfReportRequest, options?: CallOptions): Written<api.SelfReport> {
+    return this.write('/v1/self-reports', api.selfReportRequest, body, options, (report) => ({
+      type: 'outcome.reported',
+      content: { report },
+    }));
+  }
+
   keys(filter?: Filter<api.KeysQuery>, options?: CallOptions): List<api.ListedKey> {
     return this.http.list('/v1/keys', filter, options);
   }
@@ -208,6 +248,8 @@ function keyed<Data extends { id: string; apiKey: string | null }>(
   written: api.Written<Data>,
 ): api.Written<Keyed<Data>> {
   const { id, apiKey } = written.data;
+  // It is not signed, and people paste it into shells.
+  demand(/^[\w-]*$/.test(apiKey ?? ''), 'answer', 'its apiKey is not a key');
   if (apiKey) return { ...written, data: { ...written.data, apiKey } };
   throw new CounterfoilError(
     `${id} was recorded by an earlier attempt, and its API key was shown only to that one. The operator can issue another.`,

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import * as api from '#schemas';
 import type { Payment } from '../payment-guard.js';
 import { buy, proveListing, provePurchase } from '../purchases.js';
-import { path, underOneKey, type CallOptions, type List } from '../transport.js';
+import { path, snapshotOf, underOneKey, type CallOptions, type List } from '../transport.js';
 import { demandAgreement, type Expected } from '../verifier.js';
 import { waitUntil, type WaitOptions } from '../wait.js';
 import type { Filter, Input, Written } from './base.js';
@@ -80,7 +80,9 @@ export abstract class MarketMethods extends ReputationMethods {
     payment: Payment,
     options: CallOptions = {},
   ): Written<api.PurchaseView> {
-    return underOneKey(options, (call) => buy(this.session, order, payment, call));
+    return underOneKey(options, (call) =>
+      buy(this.session, snapshotOf(order), { ...payment }, call),
+    );
   }
 
   /** Worked out again from its receipts, each of which is verified. */

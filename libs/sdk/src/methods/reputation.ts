@@ -1,6 +1,6 @@
 import * as api from '#schemas';
 import { expectRating, rateInBatch } from '../ratings.js';
-import { path, underOneKey, type CallOptions, type List } from '../transport.js';
+import { path, snapshotOf, underOneKey, type CallOptions, type List } from '../transport.js';
 import { demand } from '../verifier.js';
 import type { Filter, Written } from './base.js';
 import { CheckMethods } from './checks.js';
@@ -15,7 +15,7 @@ export abstract class ReputationMethods extends CheckMethods {
     body: api.RatingBatchRequest,
     options: CallOptions = {},
   ): Promise<api.RecordedBatch & { receipts: api.Receipt[] }> {
-    return underOneKey(options, (call) => rateInBatch(this.session, body, call));
+    return underOneKey(options, (call) => rateInBatch(this.session, snapshotOf(body), call));
   }
 
   ratings(filter?: Filter<api.RatingsQuery>, options?: CallOptions): List<api.ListedRating> {
