@@ -87,6 +87,12 @@ function configurationOf(props: PlotProps): ChartConfiguration<'bar' | 'line'> {
           ...axis,
           type: isBars ? 'category' : 'linear',
           bounds: 'data',
+          // Or a lone point would be given years on either side.
+          ...(!isBars &&
+            points.length === 1 && {
+              min: Number(points[0]?.at) - 60_000,
+              max: Number(points[0]?.at) + 60_000,
+            }),
           grid: { display: false },
           ticks: {
             maxRotation: 0,

@@ -41,6 +41,11 @@ function Findings(content: Content) {
         <MarkedText text={text} claims={claims} />
       )}
       <Claims of={claims} />
+      {truth && !claims.some(({ detail }) => detail.includes(truth.readout)) && (
+        <Card title="Readout">
+          <p className="prose">{truth.readout}</p>
+        </Card>
+      )}
       {truth && <Lanes {...truth} />}
       {citation && (
         <Card title="What the source says">

@@ -16,9 +16,9 @@ const outOf100 = (label: string, value: number, meaning: string) =>
 export const TruthFigures = ({ label, score, confidence }: TruthScore) => (
   <Figures
     of={[
-      ['Finding', humanize(label)],
       outOf100('Truth score', score, 'About the claim: above 50 leans true'),
       outOf100('Confidence', confidence, 'About the check: how far to trust the score'),
+      ['Finding', humanize(label), 'What the two come to'],
     ]}
   />
 );
@@ -69,10 +69,9 @@ function Lane({ lane, status, stance, detail, challenge, ...found }: LaneFinding
   );
 }
 
-export const Lanes = ({ readout, lanes, subClaims, independentSources }: TruthFindings) => (
+export const Lanes = ({ lanes, subClaims, independentSources }: TruthFindings) => (
   <>
     <Card title="Evidence lanes" hint={plural(independentSources, 'independent source')}>
-      <p className="prose">{readout}</p>
       <ol className="feed">
         {lanes.map((lane) => (
           <Lane key={lane.lane} {...lane} />

@@ -32,8 +32,10 @@ const Gas = ({ wallets, gasBudget: { used, limit } }: ChainStatus) => (
         ),
         [
           'Daily gas budget',
-          `${formatCount(used)} of ${formatCount(limit)}`,
-          <Meter label="Gas budget used" value={used} max={limit} />,
+          `${formatCount(used)} used`,
+          <>
+            <Meter label="Gas budget used" value={used} max={limit} /> of {formatCount(limit)}
+          </>,
         ],
       ]}
     />
@@ -55,7 +57,11 @@ export const ChainPage = () => (
         empty="No transaction matches."
         columns={[
           { name: 'Nonce', cell: ({ nonce }) => nonce },
-          { name: 'Purpose', fit: 'wide', cell: ({ intent }) => <code>{intent}</code> },
+          {
+            name: 'Purpose',
+            fit: 'wide',
+            cell: ({ intent }) => <span title={intent}>{humanize(intent.replace(/ .*/, ''))}</span>,
+          },
           { name: 'Status', cell: ({ status }) => <Status of={status} /> },
           { name: 'Transaction', cell: ({ txHash }) => txHash && <OnChain value={txHash} /> },
           { name: 'Block', fit: 'end', cell: ({ blockNumber }) => blockNumber },

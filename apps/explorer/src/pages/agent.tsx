@@ -1,5 +1,5 @@
 import { Link, useParams } from 'react-router';
-import { STARTING_SCORE } from '#repid';
+import { HIGHEST_SCORE, STARTING_SCORE } from '#repid';
 import type {
   AgentProfile,
   AgentWallet,
@@ -37,7 +37,7 @@ const Standing = ({ repid, record }: Explanation) => (
         'RepID',
         formatCount(repid.score),
         <>
-          <Meter label="RepID" value={repid.score} max={10_000} /> {humanize(repid.tier)}
+          <Meter label="RepID" value={repid.score} max={HIGHEST_SCORE} /> {humanize(repid.tier)}
         </>,
       ],
       ['Confidence', `${repid.confidence}%`, 'how much paid work it rests on'],
@@ -138,7 +138,7 @@ function Identity({ id, identity, registeredAt }: AgentProfile) {
           ['Registration', <ReceiptSeal id={id} />],
           ['Wallet', wallet === null ? 'None proven' : wallet && <OnChain value={wallet} />],
           ['ERC-8004', <Status of={identity.status} />],
-          ['Token', token && `${token.tokenId} on ${humanize(token.network)}`],
+          ['Token', token && token.tokenId],
           ['Owner', token && <OnChain value={token.owner} />],
           ['Minted in', token?.txHash && <OnChain value={token.txHash} />],
         ]}

@@ -1,4 +1,5 @@
 import { useSearchParams } from 'react-router';
+import { HIGHEST_SCORE } from '#repid';
 import type { Leader, ListedAgent } from '#schemas';
 import { NamedAgent } from '../records/agent-link.js';
 import { formatCount, humanize } from '../ui/format.js';
@@ -56,6 +57,20 @@ export const AgentsPage = () => (
   </Page>
 );
 
+const STANDING: Column<Leader> = {
+  name: 'RepID',
+  fit: 'end',
+  cell: ({ repid }) => (
+    <div className="standing">
+      <span className="hint">
+        {humanize(repid.tier)}, {repid.confidence}% confidence
+      </span>
+      <Meter label="RepID" value={repid.score} max={HIGHEST_SCORE} />
+      <strong>{formatCount(repid.score)}</strong>
+    </div>
+  ),
+};
+
 export function LeaderboardPage() {
   // A later page does not know how many came before it.
   const isTop = !useSearchParams()[0].has('cursor');
@@ -67,21 +82,12 @@ export function LeaderboardPage() {
     >
       <Card>
         <PagedTable<Leader>
+          compact
           path="/v1/leaderboard"
           params={{ limit: 50 }}
           keyOf={byId}
           empty="No agent has registered yet."
-          columns={[
-            ...(isTop ? [rank] : []),
-            NAME,
-            { name: 'Tier', cell: ({ repid }) => humanize(repid.tier) },
-            { name: 'Confidence', fit: 'end', cell: ({ repid }) => `${repid.confidence}%` },
-            SCORE,
-            {
-              name: 'Of 10,000',
-              cell: ({ repid }) => <Meter label="RepID" value={repid.score} max={10_000} />,
-            },
-          ]}
+          columns={[...(isTop ? [rank] : []), NAME, STANDING]}
         />
       </Card>
     </Page>

@@ -50,6 +50,7 @@ async function storyOf(id: string, keyText: string): Promise<Story> {
 }
 
 const STAGES: [RegExp, string][] = [
+  [/drafted/, 'Draft'],
   [/ordered/, 'Order'],
   [/escrowed/, 'Payment'],
   [/delivered|submitted/, 'Delivery'],

@@ -7,8 +7,9 @@ import { Card, Page } from '../ui/layout.js';
 import { byId, PagedTable } from '../ui/table.js';
 
 const KINDS = [
-  ...['agent', 'check', 'claim', 'concept', 'content', 'document', 'feedback', 'identity', 'key'],
-  ...['log', 'purchase', 'repid', 'reputation', 'service', 'tools', 'wallet', 'webhook'],
+  ...['agent', 'check', 'claim', 'comparison', 'concept', 'content', 'document', 'faucet'],
+  ...['feedback', 'identity', 'key', 'log', 'order', 'outcome', 'purchase', 'repid', 'reputation'],
+  ...['service', 'tools', 'wallet', 'webhook', 'work'],
 ];
 
 const EXPORTABLE: FieldProps[] = [

@@ -9,6 +9,8 @@ function savedAt(line: number, text: string): Saved {
   try {
     // People save whole answers too, which hold the receipt under "receipt" or "data".
     const value = Object(parse(text)) as { leaf?: unknown; receipt?: unknown; data?: unknown };
+    if (Array.isArray(value))
+      return { line, fault: 'it is a JSON list, and receipts go one to a line' };
     return { line, receipt: 'leaf' in value ? value : (value.receipt ?? value.data ?? value) };
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;

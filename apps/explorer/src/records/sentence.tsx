@@ -28,6 +28,8 @@ const FOUND: Record<Verdict, string> = {
   NOT_CHECKED: 'could not be checked',
 };
 
+const STEP_ENDED = { done: 'ended', empty: 'found nothing', failed: 'failed' };
+
 const BECAUSE: Record<WorkOutcome, string> = {
   checked_out: 'the work checked out',
   contradicted: 'the check contradicted the work',
@@ -158,7 +160,19 @@ function sentenceOf(record: KnownRecord): ReactNode {
     case 'check.requested':
       return say`${actor} asked for an evidence check.`;
     case 'check.progressed':
-      return `A step of an evidence check, ${facts.step}, ended as ${facts.status}.`;
+      return `The ${inWords(facts.step)} step of an evidence check ${STEP_ENDED[facts.status]}.`;
+    case 'check.finished':
+      return facts.outage
+        ? 'An evidence check ended while a provider was down.'
+        : 'An evidence check ended.';
+    case 'order.drafted':
+      return say`${agent(facts.buyerId)} drafted an order from ${agent(facts.sellerId)} for ${formatUsdc(facts.amount)}, and had not yet paid.`;
+    case 'tools.granted':
+      return say`The operator set which tools ${agent(facts.agentId)} may use.`;
+    case 'tools.revoked':
+      return say`The operator took back the tools of ${agent(facts.agentId)}.`;
+    case 'outcome.reported':
+      return say`${actor} reported an outcome of its own, which nothing has checked.`;
     case 'claim.tracked':
       return say`${actor} began tracking a claim.`;
     case 'claim.queued':

@@ -48,7 +48,7 @@ export function LoadedPage<Data>({ noun, ...props }: LoadedProps<Data> & { noun:
   const { data, error } = props.query;
   if (data !== undefined) return <Loaded {...props} />;
   if (error instanceof ApiError && error.status === 404)
-    return <NotFound title={`${noun} not found`}>{error.message}</NotFound>;
+    return <NotFound title={`${noun} not found`}>This ledger has none with that id.</NotFound>;
   return (
     <Page title={noun}>
       <Card>
