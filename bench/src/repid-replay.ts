@@ -1,6 +1,6 @@
 // The policy alone, in memory. Unlike a run through the API, it can hold 500,000 purchases.
 import { randomUUID } from 'node:crypto';
-import { seededPicker } from './repid-random.js';
+import { seededPicker } from './random.js';
 
 const AGENTS = 100_000;
 const VOUCHED = 1000;

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { quantile } from './load.js';
-import { seededPicker } from './repid-random.js';
+import { seededPicker } from './random.js';
 import { createDatabase, startCounterfoil, stopServers } from './servers.js';
 import { call, type Agent } from './workload.js';
 

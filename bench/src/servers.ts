@@ -33,8 +33,8 @@ export async function createDatabase(): Promise<string> {
   return new URL(`/${name}`, postgresUrl).href;
 }
 
-/** Runs a script that prints `{url}` once it is listening. */
-async function start(script: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
+/** Runs a script that prints `{url}` once it is listening, and waits for a line with the member `ready`. */
+async function start(script: string, args: string[], env: NodeJS.ProcessEnv = {}, ready = 'url'): Promise<string> {
   const child = spawn(
     process.execPath,
     [fileURLToPath(new URL(script, import.meta.url)), ...args],
@@ -45,9 +45,10 @@ async function start(script: string, args: string[], env: NodeJS.ProcessEnv = {}
   );
   const closed = once(child, 'close');
   cleanups.push(() => child.kill() && closed);
+  const printed: Record<string, string | undefined> = {};
   for await (const line of createInterface(child.stdout)) {
-    const { url, error } = JSON.parse(line) as { url?: string; error?: string };
-    if (url) return url;
+    const { url, error, [ready]: isReady } = Object.assign(printed, JSON.parse(line) as object);
+    if (url && isReady) return url;
     if (error) throw new Error(error);
   }
   throw new Error(`${script} did not start`);
@@ -78,3 +79,7 @@ export const settingsFor = (databaseUrl: string | undefined, dataDir = createFol
 
 export const startCounterfoil = (databaseUrl: string | undefined, dataDir?: string) =>
   start(CLI, ['serve', '--json'], settingsFor(databaseUrl, dataDir));
+
+/** The same, once the demo has played. */
+export const startDemo = (databaseUrl: string | undefined, dataDir: string) =>
+  start(CLI, ['demo', '--json'], settingsFor(databaseUrl, dataDir), 'receiptFile');

@@ -43,11 +43,11 @@ const headersFor = (apiKey: string) => ({
   authorization: `Bearer ${apiKey}`,
 });
 
-export async function call<Data>(url: string, body?: object): Promise<Data> {
+export async function call<Data>(url: string, body?: object, apiKey = ADMIN_KEY): Promise<Data> {
   const response = await fetch(url, {
     method: body ? 'POST' : 'GET',
     body: JSON.stringify(body),
-    headers: headersFor(ADMIN_KEY),
+    headers: headersFor(apiKey),
   });
   if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
   return ((await response.json()) as { data: Data }).data;
@@ -57,7 +57,7 @@ export async function call<Data>(url: string, body?: object): Promise<Data> {
 export async function registerAgents(url: string): Promise<Agent[]> {
   const agents: Agent[] = [];
   for (let i = 0; i < AGENTS; i++) {
-    const agent = await call<Agent>(`${url}/v1/agents`, { name: `agent ${i}` });
+    const agent = await call<Agent>(`${url}/v1/agents`, { name: `agent ${i}`, wallet: `0x${String(i + 1).padStart(40, '1')}` });
     if (i < VOUCHED) await call(`${url}/v1/agents/${agent.id}/vouch`, {});
     agents.push(agent);
   }

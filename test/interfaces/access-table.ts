@@ -11,16 +11,21 @@ const operationsByRoles = {
     agentAttestation agentBadge agentPassport feedback outsideFeedback
     checks check checkEvents comparison quorumHealth modelCards
     trackedClaims trackedClaim trackedClaimHistory
-    services service purchases purchase purchaseFeedback purchaseFeedbackFile`,
+    services service purchases purchase purchaseFeedback purchaseFeedbackFile
+    trustshellAgentBoard trustshellModelBoard trustshellQuorumStats trustshellCheckCount trustshellAudit
+    trustshellServices trustshellService trustshellEvaluate trustshellClassify trustshellRegister
+    trustshellRegisterHuman trustshellContract trustshellPassport trustshellOwnership
+    trustshellRepid trustshellProof`,
   'agent read-only admin': `
     signIn keys rotateKey modelBudget webhooks webhook webhookAttempts webhookDeliveries`,
   'agent admin': `
     requestIdentity linkIdentity proveWallet capSpending rateAgent rateAgents
     runCheck compareClaims trackClaim untrackClaim delistService cancelPurchase
     createWebhook changeWebhook pauseWebhook resumeWebhook deleteWebhook testWebhook replayWebhook
-    rotateWebhookSecret`,
+    rotateWebhookSecret stampBundle trustshellMint`,
   agent: `
-    offerService repriceService orderPurchase deliverResult declinePurchase acceptDelivery disputePurchase`,
+    offerService repriceService orderPurchase deliverResult declinePurchase acceptDelivery disputePurchase
+    trustshellCreateContract trustshellEscrow`,
   'read-only admin': `
     documents agentDocuments agentRepositories chainStatus chainTransactions views queues reconciliation`,
   admin: `

@@ -172,6 +172,14 @@ describe("GraphQL's limits", () => {
     expect(errors[0].message).toMatch(/fragment reuse/);
   });
 
+  it('allow a depth of 10, and no more', async () => {
+    const nested = (last) =>
+      `{ purchases(first: 1) { nodes { ${'check { details { purchase { '.repeat(2)} ${last} ${'} } }'.repeat(2)} } } }`;
+    expect((await ask(shared.server.stranger, nested('check { id }'))).errors).toBeUndefined();
+    const tooDeep = await ask(shared.server.stranger, nested('check { details { id } }'));
+    expect(codesOf(tooDeep)).toEqual(['query_too_deep']);
+  });
+
   it('refuse a long document, and name the limit', async () => {
     const { errors } = await ask(
       shared.server.stranger,

@@ -1,6 +1,7 @@
 import type { QueryBus } from '@nestjs/cqrs';
 import DataLoader from 'dataloader';
 import type { LightMyRequestResponse } from 'fastify';
+import { GetCheck } from '#checks';
 import type { Receipts } from '#ledger';
 import { ANONYMOUS, Problem, type Caller, type InnerRequest } from '#platform';
 import { GetPurchase, GetService } from '#purchases';
@@ -44,6 +45,7 @@ function loadersFor(caller: Caller, { queries, receipts }: Services) {
     agent: eachOnce((id) => queries.execute(new GetAgentProfile(id, { fresh: false }))),
     service: eachOnce((id) => queries.execute(new GetService(id))),
     purchase: eachOnce((id) => queries.execute(new GetPurchase(ANONYMOUS, id))),
+    check: eachOnce((id) => queries.execute(new GetCheck(ANONYMOUS, id))),
     receipt: receiptsFor(ANONYMOUS, receipts),
     receiptWithContent: receiptsFor(caller, receipts),
   };

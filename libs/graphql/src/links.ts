@@ -1,9 +1,9 @@
 import { GraphQLList, GraphQLNonNull, type GraphQLOutputType } from 'graphql';
-import { agentProfile, purchaseView, receipt, serviceView, type Receipt } from '#schemas';
+import { agentProfile, checkView, purchaseView, receipt, serviceView, type Receipt } from '#schemas';
 import { shapeOf } from './json-schema.js';
 import type { Fields, Types } from './types.js';
 
-const TARGETS = { agent: agentProfile, service: serviceView, purchase: purchaseView, receipt };
+const TARGETS = { agent: agentProfile, service: serviceView, purchase: purchaseView, check: checkView, receipt };
 type Target = keyof typeof TARGETS;
 
 /** A field with one of these names gets a neighbour, less the `Id`, that leads to what it names. */
@@ -15,6 +15,7 @@ const LINKS: Record<string, Target> = {
   byAgentId: 'agent',
   serviceId: 'service',
   purchaseId: 'purchase',
+  checkId: 'check',
   receiptId: 'receipt',
 };
 
@@ -26,16 +27,18 @@ export function withLinks(types: Types, name: string, fields: Fields): Fields {
   const typeOf = (target: Target): GraphQLOutputType =>
     types.field('output', target, shapeOf(TARGETS[target], 'output'), false).type;
 
+  const linkTo = (target: Target, idField: string): Fields[string] => ({
+    type: typeOf(target),
+    extensions,
+    resolve: ({ [idField]: id }, _args, { loaders }) =>
+      typeof id === 'string' ? loaders[target].load(id) : null,
+  });
+
   const links: Fields = {};
-  for (const [field, target] of Object.entries(LINKS)) {
-    if (!(field in fields)) continue;
-    links[field.slice(0, -'Id'.length)] = {
-      type: typeOf(target),
-      extensions,
-      resolve: ({ [field]: id }, _args, { loaders }) =>
-        typeof id === 'string' ? loaders[target].load(id) : null,
-    };
-  }
+  for (const [field, target] of Object.entries(LINKS))
+    if (field in fields) links[field.slice(0, -'Id'.length)] = linkTo(target, field);
+  if (name === 'PurchaseCheck') links.details = linkTo('check', 'id');
+  if (name === 'RecordSummary') links.receipt = linkTo('receipt', 'id');
 
   const linked = { ...links, ...fields };
   if (name === 'Purchase') {

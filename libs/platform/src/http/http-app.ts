@@ -114,6 +114,6 @@ export async function createHttpApp(
   guardEndpoints(fastify, createAdmission(app.get(ApiKeys), config.rateLimit), fail, traffic);
   answerPreflights(fastify);
   if (logger.isLevelEnabled('debug')) logAnswers(fastify, logger);
-  await serveOpenApi(fastify);
+  await serveOpenApi(fastify, config.publicUrl);
   return app.init();
 }
