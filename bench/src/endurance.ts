@@ -42,13 +42,17 @@ async function offer(url: string, requests: Request[], perSecond: number) {
   const seconds = () => (performance.now() - startedAt) / 1000;
   const sent = [];
   for (; seconds() < OVERLOAD_SECONDS; await sleep(5))
-    while (sent.length < seconds() * perSecond) sent.push(send(requests[sent.length % requests.length] as Request));
+    while (sent.length < seconds() * perSecond)
+      sent.push(send(requests[sent.length % requests.length] as Request));
   const answers = await Promise.all(sent);
   agent.destroy();
   const taken = answers.filter(({ status }) => status === 201);
   const shed = answers.filter(({ status }) => status === 503).length;
   if (taken.length + shed < answers.length) throw new Error('a request was neither taken nor shed');
-  const p99Ms = quantile(taken.map(({ ms }) => ms), 0.99);
+  const p99Ms = quantile(
+    taken.map(({ ms }) => ms),
+    0.99,
+  );
   return { perSecond: taken.length / seconds(), shedShare: shed / answers.length, p99Ms };
 }
 
@@ -60,16 +64,25 @@ try {
 
   await load(BATCHES, 3);
   const capacity = (await load(BATCHES, 10)).perSecond;
-  const [over, overMb] = await withPeakMb(url, offer(url, requestsFor(BATCHES, agents), 2 * capacity));
+  const [over, overMb] = await withPeakMb(
+    url,
+    offer(url, requestsFor(BATCHES, agents), 2 * capacity),
+  );
   console.log(
     `Offered twice its ${whole(capacity)} batches a second, it took ${whole(over.perSecond)} (${(over.perSecond / capacity).toFixed(2)}x) with a p99 of ${whole(over.p99Ms)} ms, shed ${whole(100 * over.shedShare)}%, and held ${whole(overMb)} MB.\n`,
   );
 
-  console.log('| Minute | Single writes a second | Events a second in batches | Peak MB |\n| --: | --: | --: | --: |');
+  console.log(
+    '| Minute | Single writes a second | Events a second in batches | Peak MB |\n| --: | --: | --: | --: |',
+  );
   for (let minute = 1; minute <= Number(options.minutes); minute++) {
     const [singles, singlesMb] = await withPeakMb(url, load(SINGLES, 50));
     const [batches, batchesMb] = await withPeakMb(url, load(BATCHES, 10));
-    const figures = [singles.perSecond, batches.perSecond * BATCHES.eventsPerRequest, Math.max(singlesMb, batchesMb)];
+    const figures = [
+      singles.perSecond,
+      batches.perSecond * BATCHES.eventsPerRequest,
+      Math.max(singlesMb, batchesMb),
+    ];
     console.log(`| ${minute} | ${figures.map(whole).join(' | ')} |`);
   }
 } finally {

@@ -34,7 +34,12 @@ export async function createDatabase(): Promise<string> {
 }
 
 /** Runs a script that prints `{url}` once it is listening, and waits for a line with the member `ready`. */
-async function start(script: string, args: string[], env: NodeJS.ProcessEnv = {}, ready = 'url'): Promise<string> {
+async function start(
+  script: string,
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+  ready = 'url',
+): Promise<string> {
   const child = spawn(
     process.execPath,
     [fileURLToPath(new URL(script, import.meta.url)), ...args],

@@ -57,7 +57,10 @@ export async function call<Data>(url: string, body?: object, apiKey = ADMIN_KEY)
 export async function registerAgents(url: string): Promise<Agent[]> {
   const agents: Agent[] = [];
   for (let i = 0; i < AGENTS; i++) {
-    const agent = await call<Agent>(`${url}/v1/agents`, { name: `agent ${i}`, wallet: `0x${String(i + 1).padStart(40, '1')}` });
+    const agent = await call<Agent>(`${url}/v1/agents`, {
+      name: `agent ${i}`,
+      wallet: `0x${String(i + 1).padStart(40, '1')}`,
+    });
     if (i < VOUCHED) await call(`${url}/v1/agents/${agent.id}/vouch`, {});
     agents.push(agent);
   }

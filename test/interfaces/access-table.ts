@@ -17,7 +17,7 @@ const operationsByRoles = {
     trustshellRegisterHuman trustshellContract trustshellPassport trustshellOwnership
     trustshellRepid trustshellProof`,
   'agent read-only admin': `
-    signIn keys rotateKey modelBudget webhooks webhook webhookAttempts webhookDeliveries`,
+    agentTools signIn keys rotateKey modelBudget webhooks webhook webhookAttempts webhookDeliveries`,
   'agent admin': `
     requestIdentity linkIdentity proveWallet capSpending rateAgent rateAgents
     runCheck compareClaims trackClaim untrackClaim delistService cancelPurchase
@@ -25,11 +25,11 @@ const operationsByRoles = {
     rotateWebhookSecret stampBundle trustshellMint`,
   agent: `
     offerService repriceService orderPurchase deliverResult declinePurchase acceptDelivery disputePurchase
-    trustshellCreateContract trustshellEscrow`,
+    signedAgentTools reportOutcome trustshellCreateContract trustshellEscrow`,
   'read-only admin': `
     documents agentDocuments agentRepositories chainStatus chainTransactions views queues reconciliation`,
   admin: `
-    vouchForAgent withdrawVouch issueKey revokeKey startEpoch
+    grantTools revokeTools vouchForAgent withdrawVouch issueKey revokeKey startEpoch
     addDocument removeDocument grantDocuments grantRepositories
     resolveDispute overturnPurchase retryChainWork faucet
     rotateLogKey resumeLog eraseRecord eraseAgent rebuildViews`,

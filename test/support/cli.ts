@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-const BIN = resolve(__dirname, '../../dist/apps/cli/src/main.js');
+export const BIN = resolve(__dirname, '../../dist/apps/cli/src/main.js');
 
 /** No test may open the real store in the home folder. */
 const HOME = join(tmpdir(), `counterfoil-home-${process.pid}`);

@@ -2,7 +2,14 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { promisify } from 'node:util';
-import { buildSchema, getNamedType, isLeafType, isObjectType, type GraphQLArgument, type GraphQLType } from 'graphql';
+import {
+  buildSchema,
+  getNamedType,
+  isLeafType,
+  isObjectType,
+  type GraphQLArgument,
+  type GraphQLType,
+} from 'graphql';
 import { ADMIN_KEY, CLI } from '../servers.js';
 import { anyOf, type Ledger } from './ledger.js';
 
@@ -21,11 +28,15 @@ interface Operation {
   input?: () => object;
 }
 
-type Client = Record<string, ((...args: unknown[]) => Promise<unknown> | { page(): Promise<unknown> }) | undefined>;
+type Client = Record<
+  string,
+  ((...args: unknown[]) => Promise<unknown> | { page(): Promise<unknown> }) | undefined
+>;
 type Paths = Record<string, { get?: { operationId: string; parameters?: { name: string }[] } }>;
 
 /** They stream without end, are timed as commands, or need a second party's signature. */
-const NOT_TIMED = /^(events|checkEvents|exportRecords|mcpStream|tile|anchoredReceipt|\w+Challenge)$/;
+const NOT_TIMED =
+  /^(events|checkEvents|exportRecords|mcpStream|tile|anchoredReceipt|\w+Challenge)$/;
 const SUM = { method: 'arithmetic', text: '17 * 23 = 391' };
 const HEADERS = {
   'content-type': 'application/json',
@@ -37,7 +48,8 @@ async function send(url: string, body?: object): Promise<string> {
   const method = body ? 'POST' : 'GET';
   const response = await fetch(url, { method, headers: HEADERS, body: JSON.stringify(body) });
   const text = await response.text();
-  if (!response.ok || /^\{"errors"|"isError":true/.test(text)) throw new Error(`${url}: ${text.slice(0, 300)}`);
+  if (!response.ok || /^\{"errors"|"isError":true/.test(text))
+    throw new Error(`${url}: ${text.slice(0, 300)}`);
   return text;
 }
 
@@ -45,11 +57,24 @@ async function operationsOf({ url, ids, agents, size }: Ledger): Promise<Operati
   const { paths } = JSON.parse(await send(`${url}/openapi.json`)) as { paths: Paths };
   const [busy = '', other = ''] = agents.map(({ id }) => id);
   const quiet = String(agents.at(-1)?.id);
-  const hash = /"leafHash":"(\w+)"/.exec(await send(`${url}/v1/receipts/${String(ids.receipts?.[0])}`))?.[1];
+  const hash = /"leafHash":"(\w+)"/.exec(
+    await send(`${url}/v1/receipts/${String(ids.receipts?.[0])}`),
+  )?.[1];
   const variants: Record<string, Record<string, Record<string, string>>> = {
     consistencyProof: { '': { from: String(size >> 1) } },
-    search: { name: { q: 'agent 99' }, index: { q: '2500' }, hash: { q: String(hash) }, id: { q: busy }, 'no match': { q: 'zzz' } },
-    records: { '': {}, 'rare type': { type: 'purchase' }, 'busy agent': { agentId: busy }, 'quiet agent': { agentId: quiet } },
+    search: {
+      name: { q: 'agent 99' },
+      index: { q: '2500' },
+      hash: { q: String(hash) },
+      id: { q: busy },
+      'no match': { q: 'zzz' },
+    },
+    records: {
+      '': {},
+      'rare type': { type: 'purchase' },
+      'busy agent': { agentId: busy },
+      'quiet agent': { agentId: quiet },
+    },
     ratings: { '': {}, 'one pair': { agentId: quiet, fromAgentId: other } },
     checks: { '': {}, 'one agent': { agentId: quiet, verdict: 'CONTRADICTED' } },
     services: { '': {}, words: { q: 'sums 1' } },
@@ -72,7 +97,11 @@ async function operationsOf({ url, ids, agents, size }: Ledger): Promise<Operati
     ['registerAgent', '/v1/agents', () => ({ name: randomUUID() })],
     ['runCheck', '/v1/checks', () => SUM],
     ['rateAgent', '/v1/reputation-events', rating],
-    ['rateAgents', '/v1/reputation-events/batch', () => ({ events: Array.from({ length: 100 }, rating) })],
+    [
+      'rateAgents',
+      '/v1/reputation-events/batch',
+      () => ({ events: Array.from({ length: 100 }, rating) }),
+    ],
     ['trustshellEvaluate', '/api/v1/hal/evaluate', () => ({ text: SUM.text })],
     ['trustshellRegister', '/api/v1/agents/register', () => ({ agent_name: randomUUID() })],
   ];
@@ -84,7 +113,8 @@ function selectionOf(type: GraphQLType): string {
   const named = getNamedType(type);
   if (!isObjectType(named)) return '';
   const fields = Object.values(named.getFields()).filter(
-    (field) => isLeafType(getNamedType(field.type)) || ['nodes', 'data', 'receipt'].includes(field.name),
+    (field) =>
+      isLeafType(getNamedType(field.type)) || ['nodes', 'data', 'receipt'].includes(field.name),
   );
   return `{ __typename ${fields.map((field) => field.name + selectionOf(field.type)).join(' ')} }`;
 }
@@ -92,7 +122,10 @@ function selectionOf(type: GraphQLType): string {
 async function apiCases(ledger: Ledger): Promise<Case[]> {
   const { url, verifierKey } = ledger;
   const schema = buildSchema(await send(`${url}/graphql`));
-  const fields = { ...schema.getQueryType()?.getFields(), ...schema.getMutationType()?.getFields() };
+  const fields = {
+    ...schema.getQueryType()?.getFields(),
+    ...schema.getMutationType()?.getFields(),
+  };
   const sdk = new URL('../../../dist/libs/sdk/src/index.js', import.meta.url).href;
   const { Counterfoil } = (await import(sdk)) as { Counterfoil: new (options: object) => Client };
   const client = new Counterfoil({ url, verifierKey, apiKey: ADMIN_KEY });
@@ -100,7 +133,10 @@ async function apiCases(ledger: Ledger): Promise<Case[]> {
   return (await operationsOf(ledger)).flatMap(({ name, path, label, id, query, input }) => {
     const runs: Partial<Record<Case['through'], Case['run']>> = {
       [path.startsWith('/api/') ? 'TrustShell' : 'REST']: () =>
-        send(`${url}${path.replace('{id}', id?.() ?? '')}?${String(new URLSearchParams(query))}`, input?.()),
+        send(
+          `${url}${path.replace('{id}', id?.() ?? '')}?${String(new URLSearchParams(query))}`,
+          input?.(),
+        ),
     };
     const field = fields[name];
     if (field) {
@@ -151,12 +187,19 @@ function toolCases({ url, ids }: Ledger): Case[] {
     through: 'MCP',
     name,
     run: () =>
-      send(`${url}/mcp`, { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args() } }),
+      send(`${url}/mcp`, {
+        jsonrpc: '2.0',
+        id: 1,
+        method: 'tools/call',
+        params: { name, arguments: args() },
+      }),
   }));
 }
 
 function commandCases({ env, ids, verifierKey }: Ledger): Case[] {
-  const [agent = '', receipt = '', purchase = ''] = ['agents', 'receipts', 'purchases'].map((kind) => ids[kind]?.[0]);
+  const [agent = '', receipt = '', purchase = ''] = ['agents', 'receipts', 'purchases'].map(
+    (kind) => ids[kind]?.[0],
+  );
   const commands = [
     ['status'],
     ['search', 'agent 99'],

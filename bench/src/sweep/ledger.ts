@@ -40,11 +40,20 @@ export async function seedLedger(size: number, embedded: boolean): Promise<Ledge
     return { agentId, fromAgentId, rating: pick(101), comment: 'As described.' };
   }
   const check = () =>
-    call(`${url}/v1/checks`, { method: 'arithmetic', text: `2 + 2 = ${4 + pick(2)}`, agentId: someone().id });
+    call(`${url}/v1/checks`, {
+      method: 'arithmetic',
+      text: `2 + 2 = ${4 + pick(2)}`,
+      agentId: someone().id,
+    });
   const offer = () =>
     call(
       `${url}/v1/services`,
-      { name: `Sums ${pick(1e6)}`, type: 'sums', price: '10000', acceptance: { method: 'arithmetic' } },
+      {
+        name: `Sums ${pick(1e6)}`,
+        type: 'sums',
+        price: '10000',
+        acceptance: { method: 'arithmetic' },
+      },
       someone().apiKey,
     );
 

@@ -5,7 +5,14 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 import { quantile } from '../load.js';
-import { ADMIN_KEY, CLI, createDatabase, createFolder, settingsFor, stopServers } from '../servers.js';
+import {
+  ADMIN_KEY,
+  CLI,
+  createDatabase,
+  createFolder,
+  settingsFor,
+  stopServers,
+} from '../servers.js';
 import { casesOf, type Case } from './cases.js';
 import { seedLedger, type Ledger } from './ledger.js';
 
@@ -41,7 +48,12 @@ async function compare(small: Case, large: Case) {
     times.small.push(await msOf(small.run));
     times.large.push(await msOf(large.run));
   }
-  return { ...large, small: quantile(times.small, 0.5), large: quantile(times.large, 0.5), p99: quantile(times.large, 0.99) };
+  return {
+    ...large,
+    small: quantile(times.small, 0.5),
+    large: quantile(times.large, 0.5),
+    p99: quantile(times.large, 0.99),
+  };
 }
 
 async function timeRequests(small: Ledger, large: Ledger): Promise<void> {
@@ -51,13 +63,29 @@ async function timeRequests(small: Ledger, large: Ledger): Promise<void> {
   row('Through', 'What', 'Small p50 ms', 'Large p50 ms', 'Ratio', 'Large p99 ms');
   row('---', '---', '--:', '--:', '--:', '--:');
   for (const { through, name, small, large, p99 } of results.sort((a, b) => b.large - a.large))
-    row(through, name, small.toFixed(1), large.toFixed(1), (large / small).toFixed(2), p99.toFixed(1));
+    row(
+      through,
+      name,
+      small.toFixed(1),
+      large.toFixed(1),
+      (large / small).toFixed(2),
+      p99.toFixed(1),
+    );
 }
 
 /** One run of each of the operator's long commands, as seconds and the command's own peak MB. */
-async function timeCommands({ url, env, verifierKey, agents }: Ledger): Promise<Map<string, string>> {
+async function timeCommands({
+  url,
+  env,
+  verifierKey,
+  agents,
+}: Ledger): Promise<Map<string, string>> {
   const folder = createFolder();
-  const [state, exported, backup] = [join(folder, 'state'), join(folder, 'export'), join(folder, 'backup')];
+  const [state, exported, backup] = [
+    join(folder, 'state'),
+    join(folder, 'export'),
+    join(folder, 'backup'),
+  ];
   const key = ['--key', verifierKey];
   const commands: [string, string[], NodeJS.ProcessEnv?][] = [
     ['audit --no-scores', ['audit', url, ...key, '--state', state, '--no-scores']],
@@ -87,9 +115,9 @@ try {
   if (options.parts.includes('pages')) {
     const script = fileURLToPath(new URL('../explorer.js', import.meta.url));
     // It exits 1 if a page is slow, and its table is wanted either way.
-    const { stdout, stderr } = await node([script, large.url], { COUNTERFOIL_API_KEY: ADMIN_KEY }).catch(
-      (error: unknown) => error as { stdout: string; stderr: string },
-    );
+    const { stdout, stderr } = await node([script, large.url], {
+      COUNTERFOIL_API_KEY: ADMIN_KEY,
+    }).catch((error: unknown) => error as { stdout: string; stderr: string });
     console.log(`\n${stdout}${stderr}`);
   }
   // The embedded database cannot be backed up while it serves.

@@ -1,9 +1,22 @@
 import { GraphQLList, GraphQLNonNull, type GraphQLOutputType } from 'graphql';
-import { agentProfile, checkView, purchaseView, receipt, serviceView, type Receipt } from '#schemas';
+import {
+  agentProfile,
+  checkView,
+  purchaseView,
+  receipt,
+  serviceView,
+  type Receipt,
+} from '#schemas';
 import { shapeOf } from './json-schema.js';
 import type { Fields, Types } from './types.js';
 
-const TARGETS = { agent: agentProfile, service: serviceView, purchase: purchaseView, check: checkView, receipt };
+const TARGETS = {
+  agent: agentProfile,
+  service: serviceView,
+  purchase: purchaseView,
+  check: checkView,
+  receipt,
+};
 type Target = keyof typeof TARGETS;
 
 /** A field with one of these names gets a neighbour, less the `Id`, that leads to what it names. */
