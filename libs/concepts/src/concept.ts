@@ -64,7 +64,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 function decode(bytes: Uint8Array): string {
   if (bytes.length > okfLimits.conceptBytes) {
-    throw new InvalidConcept('It is larger than the limit of 1 MiB for a concept.');
+    throw new InvalidConcept('It is larger than the limit of 256 KiB for a concept.');
   }
   try {
     return utf8.decode(bytes);

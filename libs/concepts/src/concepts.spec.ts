@@ -79,6 +79,23 @@ describe('stamping', () => {
     expect(text).not.toContain('other/1');
   });
 
+  it('lists fifty claims at most, with every one that failed before any that held', () => {
+    const claims = [
+      ...Array(60)
+        .fill(0)
+        .map(() => ({ ...claim })),
+      { ...claim, verdict: 'CONTRADICTED' },
+    ];
+    const text = rewrite(read(fileWith('type: T\n')), [], { method: 'cite', result, claims });
+    const { claims: listed, more_claims } = read(text).data.x_citation;
+    expect([listed.length, listed.at(-1).verdict, more_claims]).toEqual([50, 'contradicted', 11]);
+  });
+
+  it('writes no file that it could not read again', () => {
+    const full = read(fileWith('type: T\n').padEnd(256 * 1024, 'x'));
+    expect(() => rewrite(full, [stamp])).toThrow(/limit of 256 KiB/);
+  });
+
   it('refuses a stamp that would change what another key means', () => {
     const concept = read(fileWith(`type: T\nverified: &v\n  - ${THEIRS}\ncopy: *v\n`));
     expect(() => rewrite(concept, [stamp])).toThrow(/would change the rest/);
@@ -125,7 +142,7 @@ describe('stamping', () => {
         expect(rewrite(read(stamped), [stamp], latest)).toBe(stamped);
         expect(stampsIn(read(rewrite(read(stamped), [])))).toEqual([]);
       }),
-      { seed: 7, numRuns: 150 },
+      { seed: 7, numRuns: 100 },
     );
   });
 

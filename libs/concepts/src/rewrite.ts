@@ -1,12 +1,13 @@
 import { stringify } from 'yaml';
-import type { ConceptClaim, OkfMethod } from '#schemas';
+import { okfLimits, type ConceptClaim, type OkfMethod } from '#schemas';
 import { readConcept, RESULT_KEYS, type Concept } from './concept.js';
 import { InvalidConcept, parseFrontmatter, split, type Frontmatter } from './frontmatter.js';
 import { inLowerCase, OUR_ACTOR, type Result, type Stamp } from './results.js';
 import { appendItems, applyEdits, removeItems, setEntry, type Edit } from './yaml-edits.js';
 
-/** The receipt has each claim in full. */
-const MAX_CLAIM_LENGTH = 300;
+/** How much of a result goes into the file. The receipt has it all. */
+const SHOWN = { claims: 50, sources: 3, characters: 300 };
+const WORST_FIRST = ['CONTRADICTED', 'NOT_CHECKED', 'SUPPORTED'];
 /** JSON leaves these as they are, and YAML readers refuse them or end a line at them. */
 const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
@@ -24,21 +25,31 @@ const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b)
 export const stampsIn = (concept: Concept) => eventsOf(concept).filter(isOurs) as Partial<Stamp>[];
 
 const shortened = (text: string) =>
-  text.length > MAX_CLAIM_LENGTH ? `${text.slice(0, MAX_CLAIM_LENGTH).toWellFormed()}…` : text;
+  text.length > SHOWN.characters ? `${text.slice(0, SHOWN.characters).toWellFormed()}…` : text;
 
 function linesOf({ method, result, claims }: NewResult): string {
-  const entries = claims.map((claim) => ({
-    claim: shortened(claim.text),
-    verdict: inLowerCase(claim.verdict),
-    reason: claim.reason,
-    label: claim.label,
-    truth_score: claim.truthScore,
-    confidence: claim.confidence,
-    sources: claim.sources?.map(shortened),
-    check: claim.checkId,
-  }));
+  const rank = ({ verdict }: ConceptClaim) => WORST_FIRST.indexOf(verdict);
+  const shown = new Set(claims.toSorted((a, b) => rank(a) - rank(b)).slice(0, SHOWN.claims));
+  const entries = claims
+    .filter((claim) => shown.has(claim))
+    .map((claim) => ({
+      claim: shortened(claim.text),
+      verdict: inLowerCase(claim.verdict),
+      reason: claim.reason,
+      label: claim.label,
+      truth_score: claim.truthScore,
+      confidence: claim.confidence,
+      sources: claim.sources?.slice(0, SHOWN.sources).map(shortened),
+      check: claim.checkId,
+    }));
   return stringify(
-    { [RESULT_KEYS[method]]: { ...result, claims: entries } },
+    {
+      [RESULT_KEYS[method]]: {
+        ...result,
+        claims: entries,
+        more_claims: claims.length - shown.size || undefined,
+      },
+    },
     { defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN', doubleQuotedAsJSON: true },
   ).replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
@@ -57,6 +68,12 @@ function edited(text: string, editsFor: (frontmatter: Frontmatter) => Edit[]): s
  * byte for byte. Throws `InvalidConcept` rather than change what the rest of the YAML means.
  */
 export function rewrite(concept: Concept, stamps: Stamp[], latest?: NewResult): string {
+  const text = withEdits(concept, stamps, latest);
+  if (Buffer.byteLength(text) <= okfLimits.conceptBytes) return text;
+  throw new InvalidConcept('With its result, it would pass the limit of 256 KiB for a concept.');
+}
+
+function withEdits(concept: Concept, stamps: Stamp[], latest?: NewResult): string {
   let { text } = concept;
   const events = eventsOf(concept);
   try {

@@ -6,7 +6,7 @@ export * from './drafts.js';
 
 export const okfLimits = {
   files: 5000,
-  conceptBytes: 1024 * 1024,
+  conceptBytes: 256 * 1024,
   sourceBytes: 5 * 1024 * 1024,
   claims: 500,
 } as const;

@@ -82,8 +82,9 @@ class Reader {
     const isLabel = (level > 0 && !/[.!]$/.test(words)) || block.name === 'TableHeader';
     if (block.name !== 'TableRow') this.columns = '';
 
-    let stretches: (Stretch & { ids?: string[] })[] = isLabel ? [] : passage.sentences;
+    let stretches: (Stretch & { ids?: string[] })[] = [];
     if (this.method === 'cite') stretches = this.cited(passage, outer);
+    else if (!isLabel) stretches = passage.sentences();
     const last = stretches.at(-1);
     const leadsIn = /:[*_]*$/.test(words) && this.opensWithWords(block.nextSibling);
     const announces = leadsIn && last?.end === passage.text.length ? stretches.pop() : undefined;
@@ -95,7 +96,7 @@ class Reader {
       this.headings.push(words.slice(0, 100));
     }
     if (!leadsIn) return outer;
-    const { start = 0 } = announces ?? passage.sentences.at(-1) ?? {};
+    const { start = 0 } = announces ?? passage.sentences().at(-1) ?? {};
     return {
       text: `${outer.text}${wordsOf(passage.text.slice(start))} `,
       ids: announces?.ids ?? [],

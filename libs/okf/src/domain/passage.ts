@@ -13,7 +13,8 @@ export interface Citation extends Stretch {
 /** A paragraph, heading or table row. Offsets are into `text`, where all that is not read is blank. */
 export interface Passage {
   text: string;
-  sentences: Stretch[];
+  /** Found only when asked for, which for most text under `cite` is never. */
+  sentences: () => Stretch[];
   citations: Citation[];
 }
 
@@ -75,7 +76,7 @@ export function readPassage(source: string, block: SyntaxNode): Passage {
 
   const text = shown.join('');
   const isWhole = block.name.startsWith('Table') || text.length > MAX_SEGMENTED_LENGTH;
-  const sentences = isWhole ? [{ start: 0, end: text.length }] : sentencesIn(text);
+  const sentences = () => (isWhole ? [{ start: 0, end: text.length }] : sentencesIn(text));
   return { text, sentences, citations };
 }
 
@@ -83,7 +84,8 @@ export function readPassage(source: string, block: SyntaxNode): Passage {
  * What each citation answers for: everything since the one before it and, if no other follows in its
  * sentence, the rest of that sentence.
  */
-export function citedStretches({ sentences, citations }: Passage): Citation[] {
+export function citedStretches({ sentences: find, citations }: Passage): Citation[] {
+  const sentences = citations.length > 0 ? find() : [];
   let start = 0;
   let sentence = 0;
   return citations.map(({ ids, ...marker }, i) => {
