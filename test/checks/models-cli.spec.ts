@@ -98,7 +98,10 @@ describe('counterfoil eval', () => {
     ['a.json', '[{"claim": "Zoë, \\"Z\\"", "label": 1}, {"claim": "B", "label": "unknown"}]'],
     [
       'a.CSV',
-      Buffer.from('\ufeffLabel;Claim\r\nTRUE;"Zoë, ""Z"""\r\n;\r\nNot_Checked ; B \r\n', 'utf16le'),
+      Buffer.from(
+        '\ufeffClaims, May\r\nsep=;\r\nLabel;Claim\r\nTRUE;"Zoë, ""Z"""\r\n;\r\nNot_Checked ; B \r\n',
+        'utf16le',
+      ),
     ],
     ['a.tsv', 'id\tclaim\tlabel\r1\tZoë, "Z"\tSupported\r2\tB\tunsure'],
   ])('reads %s', async (name, content) => {

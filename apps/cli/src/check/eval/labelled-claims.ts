@@ -22,13 +22,18 @@ const LABELS = new Map([
 
 type Row = [place: string, fields: [name: string, value: unknown][]];
 
+const HEADER = /(?:^|[,;\t])[ "]*label[ "]*(?:[,;\t]|$)/i;
+
 function tableRows(text: string, isTabbed: boolean): Row[] {
+  // A spreadsheet may have a title above its header.
+  const all = text.split(/\r\n?|\n/);
+  const start = all.findIndex((line) => HEADER.test(line));
+  if (start < 0) throw new UsageError('it needs a header row that names "claim" and "label"');
   // Spreadsheets in much of Europe separate a .csv with semicolons.
-  const delimiter = isTabbed ? '\t' : (/[,;\t]/.exec(text)?.[0] ?? ',');
-  const rows = parse(text, {
+  const delimiter = isTabbed ? '\t' : (/[,;\t]/.exec(all[start] ?? '')?.[0] ?? ',');
+  const rows = parse(all.fill('', 0, start).join('\n'), {
     delimiter,
     info: true,
-    record_delimiter: ['\r\n', '\n', '\r'],
     relax_quotes: true,
     skip_empty_lines: true,
     relax_column_count: true,
@@ -37,9 +42,10 @@ function tableRows(text: string, isTabbed: boolean): Row[] {
   }) as unknown as { record: string[]; info: { lines: number } }[];
   const names = rows.shift()?.record ?? [];
   return rows.map(({ record, info: { lines } }) => {
+    const place = `line ${lines}`;
     if (record.slice(names.length).some(Boolean))
-      throw new UsageError(`line ${lines}: it has more cells than the header; quote the claim`);
-    return [`line ${lines}`, names.map((name, at) => [name, record[at]])];
+      throw new UsageError(`${place}: it has more cells than the header; quote the claim`);
+    return [place, names.map((name, at) => [name, record[at]])];
   });
 }
 
