@@ -140,6 +140,8 @@ async function measureStreams(url: string, agents: Agent[], readers: Reader[], p
     return { alone, beside, events };
   };
 
+  // Until the code is compiled, whichever load comes second looks faster.
+  await write();
   const rounds: Awaited<ReturnType<typeof playRound>>[] = [];
   while (rounds.length < Number(options.rounds)) rounds.push(await playRound());
   const figure = (of: (round: (typeof rounds)[number]) => number) => median(rounds.map(of));
