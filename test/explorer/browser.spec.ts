@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import type { Browser, Locator, Page } from 'playwright-core';
 import { parseVerifierKey, verifyReceipt } from '#proof';
-import { CLAIM, PAGES, startProviders } from '../checks/support/providers.js';
+import { CLAIM, PAGES, ruling, startProviders } from '../checks/support/providers.js';
 import { outsiderOn } from '../escrow/support/paying.js';
 import { Api, registerAgent } from '../support/api.js';
 import { ADMIN_KEY, createDeployment, type Deployment, type Node } from '../support/deployment.js';
@@ -587,16 +587,20 @@ describeInBrowser('the explorer', () => {
 
     it('stamps a true OKF concept, keeps its bytes, and does not stamp a false one', async () => {
       const { tab } = shared;
-      const concept = (sum: string) =>
-        `\ufeff---\r\n# A comment\r\ntype: Metric\r\n---\r\n${sum}\r\n`;
+      const concept = (claim: string) =>
+        `\ufeff---\r\n# A comment\r\ntype: Metric\r\n---\r\n${claim}\r\n`;
       const files = Object.entries({
-        'true.md': '17 * 23 = 391.',
-        'false.md': '17 * 23 = 400.',
-      }).map(([name, sum]) => ({
+        'true.md': CLAIM,
+        'false.md': CLAIM.replace('1932', '1999'),
+      }).map(([name, claim]) => ({
         name,
         mimeType: 'text/markdown',
-        buffer: Buffer.from(concept(sum)),
+        buffer: Buffer.from(concept(claim)),
       }));
+      providers.says.lane = (data) =>
+        (JSON.stringify(data).includes('in 1999')
+          ? ruling('refute', 0.05)
+          : ruling('support', 0.95))(data);
       await goWithin(tab, '/checks/okf');
       await tab.getByLabel('Drop files here').setInputFiles(files);
       await button(tab, 'Check 2 files').click();
@@ -605,7 +609,7 @@ describeInBrowser('the explorer', () => {
       const receipt = await card(tab, 'true.md').getByRole('link').getAttribute('href');
       const stamped = await download(tab, button(card(tab, 'true.md'), 'Download'));
       expect(stamped).toMatch(
-        /^\ufeff---\r\n# A comment\r\ntype: Metric\r\n[^]*---\r\n17 \* 23 = 391\.\r\n$/,
+        /^\ufeff---\r\n# A comment\r\ntype: Metric\r\n[^]*---\r\nThe Marrow [^\r]+\r\n$/,
       );
       expect(stamped).toContain(receipt?.split('/').at(-1));
       expect(await seriousViolations(tab)).toEqual([]);

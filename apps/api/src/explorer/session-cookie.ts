@@ -40,7 +40,10 @@ export function honourSessions(fastify: FastifyInstance, sessions: Sessions, key
     const token = request.headers.authorization ? undefined : sessionTokenOf(request);
     const endpoint = token && request.routeOptions.config.endpoint;
     // A session cannot renew itself: signing in takes the key.
-    if (!token || !endpoint || endpoint.name === 'signIn') return done();
+    if (!token || !endpoint || endpoint.name === 'signIn') {
+      done();
+      return;
+    }
     // Shared caches hold back on seeing an Authorization header, which this request came without.
     void reply.header('cache-control', 'no-store');
     presentKey(request, token).then(() => done(), done);

@@ -207,7 +207,8 @@ function sentenceOf(record: KnownRecord): ReactNode {
     case 'webhook.replayed':
       return say`${actor} had records sent to a webhook again.`;
     default:
-      return say`${actor} recorded “${humanize(type)}”.`;
+      // A page that was loaded before an upgrade can meet a type that is newer than it.
+      return say`${actor} recorded “${humanize((record as Happening).type)}”.`;
   }
 }
 

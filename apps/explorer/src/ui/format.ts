@@ -30,8 +30,8 @@ const UNITS = [
 
 /** In the largest unit that divides it, since a term of sale must not be rounded. */
 export function formatDuration(seconds: number): string {
-  const [unit, length] = UNITS.find(([, each]) => seconds > 0 && seconds % each === 0) ?? [];
-  return unit && length ? plural(seconds / length, unit) : plural(seconds, 'second');
+  const [unit, length] = UNITS.find(([, each]) => seconds % each === 0) ?? ['second', 1];
+  return plural(seconds / length, unit);
 }
 
 const SPELLINGS: Record<string, string> = {
