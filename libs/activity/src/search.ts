@@ -20,6 +20,9 @@ export class Search extends Query<SearchHit[]> {
   }
 }
 
+/** Nobody means it as part of a name, and reading names is the dearest part of a search. */
+const LONG_HEX = /^(0x)?[0-9a-f-]{36,}$/i;
+
 type Matched = SearchHit['matched'];
 
 const hitOf = (
@@ -54,7 +57,7 @@ export class SearchHandler implements IQueryHandler<Search> {
     const q = text.trim();
     const exact = await this.byReference(q);
     const named = await this.agentsWith({ name: q }, 'name');
-    const alike = exact.length > 0 ? [] : await this.agentsWith({ q }, 'name');
+    const alike = exact.length > 0 || LONG_HEX.test(q) ? [] : await this.agentsWith({ q }, 'name');
     const hits = new Map<string, SearchHit>();
     for (const hit of [...exact, ...named, ...alike]) {
       const key = `${hit.kind} ${hit.id}`;
