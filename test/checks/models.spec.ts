@@ -218,6 +218,7 @@ describe('a quorum', () => {
     ['a'.repeat(1501), 'NOT_CHECKED', 'skipped'],
   ])('asks no model about %#', async (text, verdict, by) => {
     expect(await quorum({}, text)).toMatchObject({ verdict, quorum: { by } });
+    expect((await evidence({ text })).verdict).toBe(verdict);
     expect(providers.calls).toEqual([]);
   });
 

@@ -8,6 +8,7 @@ import { ADMIN_KEY, createDeployment, type Deployment, type Node } from '../supp
 import { eventually } from '../support/eventually.js';
 import { readLeaves } from '../support/log.js';
 import { expectRecordsToFitTheirSchemas, openMarket } from '../support/market.js';
+import { tamper } from '../support/sql.js';
 import { linesOfText, pdfOf } from './support/pdf.js';
 import { CLAIM, KEY, MISHAPS, PAGES, QWEN, ruling, useProviders } from './support/providers.js';
 
@@ -94,6 +95,8 @@ describe('a quorum on a server', () => {
     expect(await agent.write('/v1/checks', quorum(), again)).toEqual(first);
     const sum = await agent.write('/v1/checks', quorum('17 * 23 = 391'));
     expect(sum.data).toMatchObject({ verdict: 'SUPPORTED', evidenceClass: 'computed' });
+    const wrong = await agent.write('/v1/checks', evidence({ text: '17 * 23 = 400.' }));
+    expect(wrong.data).toMatchObject({ verdict: 'CONTRADICTED', evidenceClass: 'computed' });
     await agent.write('/v1/checks', evidence({ text: 'long '.repeat(400) }));
     expect(providers.calls).toHaveLength(2);
     expect((await agent.read('/v1/model-budget')).caller).toEqual({ used: 1, limit: PER_CALLER });
@@ -322,6 +325,25 @@ describe('a tracked claim', () => {
     const { body } = await agent.post('/v1/tracked-claims', { text: CLAIM, everySeconds: 60 });
     expect(body).toMatchObject({ status: 400, field: 'everySeconds' });
   });
+
+  // Its clock is put forward behind the server's back, which the embedded database does not allow.
+  (process.env.TEST_DATABASE_URL ? it : it.skip)(
+    "waits for the next day once its agent's cap is used",
+    async () => {
+      const agent = await registerAgent(server);
+      const { id } = (await agent.write('/v1/tracked-claims', { text: CLAIM })).data;
+      const path = `/v1/tracked-claims/${id}`;
+      await eventually(async () => expect((await agent.read(path)).latest).not.toBeNull());
+      for (let used = 1; used < PER_CALLER; used++) await agent.write('/v1/checks', quorum());
+      await tamper(
+        deployment,
+        `UPDATE tracked_claims SET due_at = '2000-01-01', state = state || '{"dueAt": "2000-01-01"}' WHERE id = '${id}'`,
+      );
+      const { resetsAt } = await agent.read('/v1/model-budget');
+      await eventually(async () => expect((await agent.read(path)).nextCheckAt).toBe(resetsAt));
+      expect(askedOf('structure')).toHaveLength(1);
+    },
+  );
 });
 
 describe('with several processes', () => {
@@ -346,6 +368,9 @@ describe('with several processes', () => {
   );
 
   it('the daily caps hold', async () => {
+    const market = await openMarket(server, { listing: { acceptance: { method: 'quorum' } } });
+    const { id } = (await market.buy({ payload: { question: 'When did it open?' } })).body.data;
+    await market.reaches(id, 'escrowed');
     const { used } = (await server.admin.read('/v1/model-budget')).overall;
     const cap = { DAILY_CAP: String(used + PER_CALLER + 2) };
     // The embedded database serves one process.
@@ -367,6 +392,12 @@ describe('with several processes', () => {
     const overall = await rush([other]);
     expect(overall).toHaveLength(12 - 2);
     expect(overall[0].body.detail).toContain('all callers');
+    const seller = new Api(other, market.seller.key);
+    await seller.write(`/v1/purchases/${id}/delivery`, { result: { text: 'In 1932.' } });
+    expect((await seller.read(`/v1/purchases/${id}`)).check).toMatchObject({
+      verdict: 'NOT_CHECKED',
+      outage: true,
+    });
     expect(providers.calls).toHaveLength(2 * (PER_CALLER + 2));
     expect((await other.admin.post('/v1/checks', quorum())).status).toBe(201);
   }, 120_000);

@@ -2,8 +2,8 @@ import { Inject } from '@nestjs/common';
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Ledger, newId, WriteCommand, type Appended, type Write } from '#ledger';
 import { CONFIG, type Config } from '#platform';
-import { claimText, type CheckRequest } from '#schemas';
-import { missingFor, usesModels } from '#verifiers';
+import type { CheckRequest } from '#schemas';
+import { isForModels, missingFor, usesModels } from '#verifiers';
 import { Checker } from './checker.js';
 import { DailyCaps, type Payer } from './daily-caps.js';
 import { checkRecordOf } from './domain/check.js';
@@ -41,8 +41,8 @@ export class RunCheckHandler implements ICommandHandler<RunCheck> {
     const id = newId();
     if (
       input.method === 'evidence' &&
-      claimText.safeParse(input.text).success &&
-      !missingFor(input, this.config)
+      !missingFor(input, this.config) &&
+      (await isForModels(input.text))
     ) {
       await this.queue.admit(write, agentId, input);
       return this.ledger.append<CheckStreamEvent>(write, [

@@ -5,7 +5,7 @@ export { childrenOf, parseMarkdown } from './markdown/parse.js';
 export type { Gathered, Vetting } from './method.js';
 export { judge, judgeDelivery, methodOf, runCheck, stoppedResult, vetOrder } from './methods.js';
 export type { ModelAccess, Remember } from './models/access.js';
-export { consultModels, excerptSource, usesModels } from './models/consult.js';
+export { consultModels, excerptSource, isForModels, usesModels } from './models/consult.js';
 export { missingFor } from './models/missing.js';
 export { restLeftMs } from './models/rest.js';
 export {

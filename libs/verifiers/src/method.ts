@@ -5,7 +5,10 @@ import { excerpt } from './result.js';
 export type Refusal = { ok: false; field: string; message: string };
 export type Vetting = { ok: true } | Refusal;
 
-export type Findings = Omit<CheckResult, 'verdict' | 'evidenceClass' | 'doesNotProve'>;
+export type Findings = Omit<CheckResult, 'verdict' | 'evidenceClass' | 'doesNotProve'> & {
+  /** Where it is not the method's usual one. */
+  evidenceClass?: EvidenceClass;
+};
 
 /** What was learned from outside, which is recorded so that the verdict can be reached again. */
 export type Gathered = RunEvidence | Transcript;

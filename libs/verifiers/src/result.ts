@@ -34,7 +34,7 @@ export function resultOf(
 ): CheckResult {
   return {
     verdict: verdictOf(claims),
-    evidenceClass: findings.quorum?.by === 'arithmetic' ? 'computed' : evidenceClass,
+    evidenceClass,
     claims: shortlist(claims).map((claim) => ({ ...claim, text: excerpt(claim.text) })),
     ...findings,
     doesNotProve: [...doesNotProve],

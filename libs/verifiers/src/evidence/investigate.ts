@@ -15,8 +15,8 @@ import {
 import type { ModelAccess, Remember } from '../models/access.js';
 import type { Judge } from '../models/judge.js';
 import { missingFor } from '../models/missing.js';
-import { unfit } from '../models/outcomes.js';
 import { outgoing, union } from '../models/outgoing.js';
+import { isForModels } from '../models/without-models.js';
 import { intakeOf } from './intake.js';
 import { lanes } from './lanes/index.js';
 import { ProviderError, type Inquiry } from './lanes/lane.js';
@@ -114,7 +114,7 @@ export async function investigate(
   input: EvidenceCheck,
   access: ModelAccess,
 ): Promise<EvidenceTranscript | undefined> {
-  if (unfit(input.text)) return undefined;
+  if (!(await isForModels(input.text))) return undefined;
   const { settings, remember = forget } = access;
   const { exchange, context } = outgoing(input);
   const missing = missingFor(input, settings);

@@ -9,7 +9,8 @@ import type {
   Usage,
 } from '#schemas';
 import type { Findings, Method } from '../method.js';
-import { describeFailures, findingsOn, notConfigured, outage, unfit } from '../models/outcomes.js';
+import { describeFailures, findingsOn, notConfigured, outage } from '../models/outcomes.js';
+import { withoutModels } from '../models/without-models.js';
 import { intakeOf } from './intake.js';
 import { pooled, quotesOf, verified, type Quoted } from './quotes.js';
 import { readoutOf } from './readout.js';
@@ -137,10 +138,11 @@ export const evidence: Method<EvidenceCheck, never, EvidenceTranscript> = {
     'That the providers said this. The operator recorded their replies, which they do not sign.',
   ],
 
-  check({ text }, transcript) {
-    const why = unfit(text);
-    if (why || !transcript?.structure)
-      return { claims: [{ text, ...(why ?? notConfigured(transcript?.missing)) }] };
+  async check({ text }, transcript) {
+    if (!transcript?.structure)
+      return (
+        (await withoutModels(text)) ?? { claims: [{ text, ...notConfigured(transcript?.missing) }] }
+      );
     const { reply, failure } = transcript.structure;
     return reply
       ? assess(text, transcript, reply)

@@ -42,3 +42,7 @@ export async function consultModels(
 
 export const excerptSource = async (input: CitationCheck) =>
   (await import('../citation/excerpt.js')).excerptSource(input);
+
+/** Whether `quorum` and `evidence` would put this claim to a model. */
+export const isForModels = async (text: string) =>
+  (await import('./without-models.js')).isForModels(text);

@@ -6,30 +6,19 @@ import {
   type QuorumCheck,
   type QuorumTranscript,
 } from '#schemas';
-import { arithmetic } from '../arithmetic/method.js';
-import { isCalculation } from '../arithmetic/outcomes.js';
 import { orderFor, refusal, refusalOf, type Findings, type Method } from '../method.js';
 import { areRelated } from '../models/families.js';
 import { findingsOn, notConfigured, outage, undecided, unfit } from '../models/outcomes.js';
 import { instructs, scrub } from '../models/outgoing.js';
-import { verdictOf, type Outcome } from '../result.js';
+import { withoutModels } from '../models/without-models.js';
+import type { Outcome } from '../result.js';
 
 const skipped = (text: string, outcome: Outcome): Findings => ({
   claims: [{ text, ...outcome }],
   quorum: { by: 'skipped', votes: [] },
 });
 
-/** The findings on a claim that is not for models to decide. */
-export async function withoutModels(text: string): Promise<Findings | undefined> {
-  const { claims } = await arithmetic.check({ method: 'arithmetic', text });
-  // Where exact arithmetic understood everything and still held back, a model's guess is no better.
-  if (verdictOf(claims) !== 'NOT_CHECKED' || claims.every(({ reason }) => isCalculation(reason)))
-    return { claims, quorum: { by: 'arithmetic', votes: [] } };
-  const why = unfit(text);
-  return why && skipped(text, why);
-}
-
-export function outcomeOf(ballots: Ballot[]): Outcome {
+function outcomeOf(ballots: Ballot[]): Outcome {
   const cast = ballots.filter(({ vote }) => vote !== 'NONE');
   const [first, second] = cast;
   if (!first || !second)
@@ -70,7 +59,12 @@ export const quorum: Method<QuorumCheck, unknown, QuorumTranscript> = {
     'That the models said this. The operator recorded their replies, which they do not sign.',
   ],
 
-  check: async ({ text }, transcript) => (await withoutModels(text)) ?? tally(text, transcript),
+  async check({ text }, transcript) {
+    const found = await withoutModels(text);
+    if (!found) return tally(text, transcript);
+    const by = found.evidenceClass === 'computed' ? 'arithmetic' : 'skipped';
+    return { ...found, quorum: { by, votes: [] } };
+  },
 
   readOrder(_terms, payload) {
     const order = quorumOrder.safeParse(payload);

@@ -13,7 +13,7 @@ import { unfit } from '../models/outcomes.js';
 import { instructs, outgoing, union } from '../models/outgoing.js';
 import { isResting } from '../models/rest.js';
 import type { Model } from '../models/settings.js';
-import { withoutModels } from './method.js';
+import { isForModels } from '../models/without-models.js';
 
 const MAX_TOKENS = 400;
 const ONE_WORD = /^[*_`]{0,3}(TRUE|FALSE|UNSURE)(?:\.[*_`]{0,3}|[*_`]{0,3}\.?)$/;
@@ -65,7 +65,7 @@ export async function pollOnClaim(
   input: QuorumCheck,
   access: ModelAccess,
 ): Promise<QuorumTranscript | undefined> {
-  if (unfit(input.text) ?? (await withoutModels(input.text))) return undefined;
+  if (!(await isForModels(input.text))) return undefined;
   const { exchange } = outgoing(input);
   const missing = missingFor(input, access.settings);
   const question = { instructions: ON_A_CLAIM, data: exchange.sent };
