@@ -267,6 +267,14 @@ describe('the route', () => {
     });
   });
 
+  it('asks no judge about a sum', async () => {
+    expect(await stampOne('verify', note('17 * 23 = 400.'))).toMatchObject({
+      verdict: 'CONTRADICTED',
+      stamped: false,
+    });
+    expect(providers.calls).toEqual([]);
+  });
+
   it('takes no typed result on trust', async () => {
     providers.says.attribution = () => ({ states: 'partly' });
     const { text } = await stampOne('cite', citing('policy.md'));
