@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { useMachines } from './support/machine.js';
 
@@ -143,4 +145,18 @@ it('runs as an OpenClaw plugin, which blocks if the guard cannot be run', async 
 
   machine.write('plugin/index.js', file('index.js').replace('main.js', 'gone.js'));
   expect(await gates('read')).toMatchObject([{ block: true }]);
+});
+
+it('denies when its server takes the request and says nothing', async () => {
+  const machine = newMachine();
+  const silent = createServer(() => undefined).listen(0, '127.0.0.1');
+  await once(silent, 'listening');
+  const url = `http://127.0.0.1:${silent.address().port}`;
+  await machine.store.writeJson('agent.json', { url, verifierKey: 'k', agentId: 'a', apiKey: 'k' });
+  await machine.store.writeJson('policy.json', { allow: ['*'] });
+  const denied = await machine.run('guard', event('Read')).finally(() => silent.close());
+  expect(denied).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('did not answer in time'),
+  });
 });

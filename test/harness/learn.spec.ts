@@ -1,30 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { addJob, addRuler, correct, moveLesson } from '#harness/teach';
 import { useMachines } from './support/machine.js';
 
 const newMachine = useMachines();
 const HEADING = "The operator's lessons for this job:\n";
 
-/** A machine with the job `ship`, and the check `tests`, which exits as it is told to. */
-async function shipping(mode = 'delegate') {
+/**
+ * A machine with the job `ship`, and the check `tests`, which exits as it is told to.
+ * What only sets the scene is done in this process, which is far quicker than a command.
+ */
+async function shipping() {
   const machine = newMachine();
-  await machine.ok(['learn', 'job', 'add', 'ship', '--mode', mode, 'I want the tests green.']);
-  await machine.ok([
-    'learn',
-    'check',
-    'add',
-    '--job',
-    'ship',
-    '--id',
-    'tests',
-    '--cmd',
-    'sh ./t.sh',
-  ]);
+  const { store, tree } = machine;
+  await addJob(store, { id: 'ship', mode: 'delegate', statement: 'I want the tests green.' });
+  await addRuler(store, { id: 'tests', kind: 'check', job: 'ship', command: 'sh ./t.sh', tree });
   await machine.trust('sh ./t.sh');
   return Object.assign(machine, {
-    async teach(text, ...flags) {
-      const { id } = await machine.json(['learn', 'correct', '--job', 'ship', ...flags, text]);
-      await machine.ok(`learn accept ${id}`);
+    async teach(text, scope = {}) {
+      await moveLesson(store, (await correct(store, { job: 'ship', text, ...scope })).id, 'accept');
     },
     shown: async (flags = '') =>
       (await machine.json(`learn inject --job ship${flags}`)).lessons.map(({ id }) => id),
@@ -79,8 +73,7 @@ it("shows the model only the operator's accepted words, for this job and this ch
   await machine.ok('learn correct --job ship --derived-from-untrusted a-page derived');
   expect((await machine.run('learn accept 4')).code).toBe(1);
   await machine.ok('learn job add other statement');
-  await machine.ok('learn correct --job other elsewhere');
-  await machine.ok('learn accept 5');
+  await machine.teach('elsewhere', { job: 'other' });
   await machine.teach('expired');
   const loop = JSON.parse(machine.stored('learn.json'));
   loop.lessons[5].acceptedAt = new Date(Date.now() - 30 * 86_400_000).toISOString();
@@ -152,9 +145,9 @@ it('lets only the exit code of a consented check grade a turn', async () => {
 it('retires what a failed turn carried, and only a person brings it back', async () => {
   const machine = await shipping();
   await machine.ok('learn check add --job ship --id docs --cmd true');
-  await machine.teach('scoped', '--check', 'tests');
+  await machine.teach('scoped', { check: 'tests' });
   await machine.teach('unscoped');
-  await machine.teach('for docs', '--check', 'docs');
+  await machine.teach('for docs', { check: 'docs' });
   expect(await machine.shown(' --check tests')).toEqual([1, 2]);
   await machine.teach('came later');
   // A later turn that names no check does not shield the first.
@@ -183,7 +176,8 @@ it('denies a stored command under a guard, whatever the policy lists, unless a p
 });
 
 it('in learn mode, shows nothing before your own attempt, and measures you unaided', async () => {
-  const machine = await shipping('learn');
+  const machine = await shipping();
+  await machine.ok('learn job set ship --mode learn');
   await machine.teach('Run the formatter, as the Formatter knows best.');
   expect(await machine.shown()).toEqual([]);
   expect((await machine.json('learn review')).questions).toEqual([]);
@@ -223,7 +217,7 @@ it('in learn mode, shows nothing before your own attempt, and measures you unaid
 
 it("hooks a prompt, and takes the turn's model and tokens from the transcript", async () => {
   const machine = await shipping();
-  await machine.teach('lint', '--check', 'tests');
+  await machine.teach('lint', { check: 'tests' });
   const env = { COUNTERFOIL_LEARN_JOB: 'ship', COUNTERFOIL_LEARN_CHECK: 'tests' };
   const hook = (event) =>
     machine.ok('learn hook', { env, input: JSON.stringify({ session_id: 's', ...event }) });

@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { changeLocalPolicy } from '#harness/guard';
+import { remember } from '#harness/memory';
+import { addJob, correct, moveLesson } from '#harness/teach';
 import { useMachines } from './support/machine.js';
 
 const newMachine = useMachines();
@@ -47,18 +50,17 @@ it('reads a profile as a person saves it, and changes only the section that is n
 
 it('carries profile, rules and notes with their taint, and leaves consent and secrets behind', async () => {
   const [from, to] = [newMachine(), newMachine()];
-  await from.ok('profile set values candour');
-  await from.ok('profile share values on');
-  await from.ok('guard policy --allow Read');
-  await from.ok('remember --trusted port 8080');
-  await from.ok('remember unchecked');
+  const { store } = from;
+  from.write(store.path('profile.md'), '## Values\nshare: true\ncandour');
+  await changeLocalPolicy(store, { allow: ['Read'] });
+  await remember(store, { key: 'port', text: '8080', source: 'me', trusted: true });
+  await remember(store, { text: 'unchecked', source: 'a page', trusted: false });
   await from.ok('remember --trusted --do-not-send my-secret');
-  await from.ok('learn job add ship statement');
+  await addJob(store, { id: 'ship', mode: 'delegate', statement: 'Ship it.' });
   await from.ok('learn check add --job ship --id tests --cmd true');
   await from.trust('true');
-  await from.ok('learn correct --job ship lint');
-  await from.ok('learn accept 1');
-  await from.ok('learn correct --job ship --derived-from-untrusted page theirs');
+  await moveLesson(store, (await correct(store, { job: 'ship', text: 'lint' })).id, 'accept');
+  await correct(store, { job: 'ship', text: 'theirs', derivedFrom: 'a page' });
   const file = join(from.root, 'carry.json');
   await from.ok(['carry', 'export', file]);
   expect(statSync(file).mode & 0o777).toBe(0o600);

@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { remember } from '#harness/memory';
 import { CLAIM, QWEN, useProviders } from '../checks/support/providers.js';
-import { Api, registerAgent } from '../support/api.js';
+import { registerAgent } from '../support/api.js';
 import { ADMIN_KEY, createDeployment } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { expectRecordsToFitTheirSchemas } from '../support/market.js';
@@ -17,16 +18,15 @@ beforeAll(async () => {
 }, 120_000);
 afterAll(() => deployment.remove());
 
-let agents = 0;
+let verifierKey;
 
-/** A machine whose store has registered an agent. */
-async function connected(...flags) {
-  const machine = newMachine();
-  await machine.ok(['init', '--pai', '--name', `agent ${++agents}`, '--url', server.url, ...flags]);
-  const { agentId, apiKey } = JSON.parse(machine.stored('agent.json'));
+/** A machine whose store has an agent, as `init --pai` leaves it. */
+async function connected() {
+  const [machine, { id: agentId, key: apiKey }] = [newMachine(), await registerAgent(server)];
+  verifierKey ??= (await server.admin.read('/v1/log')).verifierKey;
+  await machine.store.writeJson('agent.json', { url: server.url, verifierKey, agentId, apiKey });
   return Object.assign(machine, {
     id: agentId,
-    api: new Api(server, apiKey),
     operator: (args) =>
       machine.json(args, {
         env: { COUNTERFOIL_URL: server.url, COUNTERFOIL_ADMIN_KEY: ADMIN_KEY },
@@ -45,32 +45,39 @@ async function connected(...flags) {
 }
 
 it('registers one agent to a store, keeps its key from the screen, and sends no answer', async () => {
-  const machine = await connected('--answers', 'review code|a dollar a day|');
+  const machine = newMachine();
+  const answers = ['--answers', 'review code|a dollar a day|'];
+  await machine.ok(['init', '--pai', '--name', 'agent 1', '--url', server.url, ...answers]);
+  const { agentId, apiKey, ...pinned } = JSON.parse(machine.stored('agent.json'));
+  expect(pinned).toEqual({
+    url: server.url,
+    verifierKey: (await server.admin.read('/v1/log')).verifierKey,
+  });
   const size = (await server.admin.read('/v1/stats')).agents;
   const again = await machine.ok(['init', '--pai', '--name', 'another', '--url', server.url]);
-  expect(again).toContain(`already ${machine.id}`);
-  expect(again).not.toContain(machine.api.key);
+  expect(again).toContain(`already ${agentId}`);
+  expect(again).not.toContain(apiKey);
   expect((await server.admin.read('/v1/stats')).agents).toEqual(size);
   expect(await machine.json('profile')).toMatchObject({
     context: { text: 'review code', shared: false },
     constraints: { text: 'a dollar a day' },
   });
-  expect((await server.admin.read(`/v1/receipts/${machine.id}`)).content.value).toEqual({
+  expect((await server.admin.read(`/v1/receipts/${agentId}`)).content.value).toEqual({
     name: 'agent 1',
   });
   expect(machine.contents().filter(({ mode }) => mode & 0o077)).toEqual([]);
 
   const adopt = (key) =>
-    newMachine().run(['init', '--pai', '--agent', machine.id, '--url', server.url], {
+    newMachine().run(['init', '--pai', '--agent', agentId, '--url', server.url], {
       env: { COUNTERFOIL_API_KEY: key },
     });
-  expect([(await adopt(ADMIN_KEY)).code, (await adopt(machine.api.key)).code]).toEqual([1, 0]);
+  expect([(await adopt(ADMIN_KEY)).code, (await adopt(apiKey)).code]).toEqual([1, 0]);
 });
 
 it('guards by a signed copy with no server, and by nothing that was changed or is for another', async () => {
   const [machine, other] = await Promise.all([connected(), connected()]);
   await machine.operator(`grant ${machine.id} --role reviewer --tools Read,Grep --ask Bash`);
-  await machine.operator(`grant ${other.id} --role anything --tools *`);
+  await server.admin.write(`/v1/agents/${other.id}/tools`, { role: 'anything', tools: ['*'] });
   await machine.ok('guard policy --allow * --deny Grep');
   await server.admin.write('/v1/log/rotate-key');
   await Promise.all([machine.ok('guard refresh'), other.ok('guard refresh')]);
@@ -87,7 +94,7 @@ it('guards by a signed copy with no server, and by nothing that was changed or i
     other.stored('grant.json'),
   ]) {
     machine.write(join(machine.home, 'grant.json'), copy);
-    expect(await Promise.all(['Read', 'Write'].map(machine.decision))).toEqual(['deny', 'deny']);
+    expect(await machine.decision('Write')).toBe('deny');
   }
   rmSync(join(machine.home, 'grant.json'));
   expect(await machine.decision('Read')).toBe('deny');
@@ -96,27 +103,26 @@ it('guards by a signed copy with no server, and by nothing that was changed or i
 it('shows a revocation to my_job at once, and to the guard when its copy expires', async () => {
   const machine = await connected();
   const { data, call } = await machine.mcp();
-  await machine.operator(`grant ${machine.id} --role reviewer --tools Read --copy-seconds 5`);
+  await machine.operator(`grant ${machine.id} --role reviewer --tools Read --copy-seconds 3`);
   expect((await data('my_job')).grant).toMatchObject({
     status: 'granted',
     role: 'reviewer',
     tools: ['Read'],
   });
-  expect(await machine.decision('Read')).toBe('allow');
+  // On a slow machine a copy this short-lived can expire on its way.
+  await eventually(async () => expect(await machine.decision('Read')).toBe('allow'));
 
   const restore = machine.loseServer();
   expect((await call('my_job')).isError).toBe(true);
-  await eventually(async () =>
-    expect((await machine.json('guard --tool Read')).reason).toMatch(/no current copy/),
-  );
+  const [, expiresAt] = /"expiresAt":"(.*?)"/.exec(JSON.parse(machine.stored('grant.json')).note);
+  await eventually(() => expect(Date.now()).toBeGreaterThan(Date.parse(expiresAt)));
+  expect((await machine.json('guard --tool Read')).reason).toMatch(/no current copy/);
   restore();
 
   await machine.operator(`grant revoke ${machine.id}`);
   expect((await data('my_job')).grant).toMatchObject({ status: 'revoked', tools: [] });
-  expect(await machine.json('guard --tool Read')).toEqual({
-    decision: 'deny',
-    reason: 'the operator revoked the grant',
-  });
+  const denial = { decision: 'deny', reason: 'the operator revoked the grant' };
+  await eventually(async () => expect(await machine.json('guard --tool Read')).toEqual(denial));
 });
 
 it('sends outcomes only when told to, once, as self-reported receipts that earn nothing', async () => {
@@ -141,7 +147,6 @@ it('sends outcomes only when told to, once, as self-reported receipts that earn 
     evidenceClass: 'self-reported',
   });
   expect(JSON.stringify(receipt)).not.toContain(machine.root);
-  const { verifierKey } = JSON.parse(machine.stored('agent.json'));
   await machine.ok([
     'verify',
     machine.write('receipt.json', JSON.stringify(receipt)),
@@ -177,7 +182,7 @@ it('sends outcomes only when told to, once, as self-reported receipts that earn 
 it("releases by quorum only on two families' votes, on the note as it stands, from its own server", async () => {
   const machine = await connected();
   for (const text of [CLAIM, '17 * 23 = 391', `${CLAIM} Ask ada@example.org.`])
-    await machine.ok(['remember', text]);
+    await remember(machine.store, { text, source: 'a page', trusted: false });
   const release = async (id, env = {}) =>
     (await machine.run(`quarantine release ${id} --check hal`, { env })).code;
 

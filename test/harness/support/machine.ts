@@ -14,6 +14,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Store } from '#harness/store';
 
 export const BIN = resolve(__dirname, '../../../dist/apps/cli/src/main.js');
 
@@ -23,6 +24,7 @@ const forShell = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 export class Machine {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'counterfoil-agent-')));
   readonly home = join(this.root, 'store');
+  readonly store = new Store(this.home);
   readonly tree = join(this.root, 'tree');
   readonly env = { PATH: process.env.PATH, HOME: this.root, COUNTERFOIL_HOME: this.home };
   private readonly clients: Client[] = [];

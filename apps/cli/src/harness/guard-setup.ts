@@ -77,7 +77,7 @@ export function inspect(options: JsonOption & { head?: string }, file?: string):
   print(
     options,
     { ok: process.exitCode === 0, ...found },
-    fault ? [`Broken: ${fault}`] : entries === 0 ? ['NOT_CHECKED: the log is empty'] : intact,
+    fault ? [`Broken: ${fault}`] : entries === 0 ? ['NOT_CHECKED: the log holds no entry'] : intact,
   );
 }
 

@@ -8,9 +8,9 @@ const HOOK_BLOCKS = 2;
 
 function answerHook(options: JsonOption, ruling: Ruling | undefined): void {
   process.exitCode = ruling?.decision === 'deny' ? HOOK_BLOCKS : 0;
-  if (options.json) return print(options, ruling ?? { recorded: true }, []);
+  if (options.json) print(options, ruling ?? { recorded: true }, []);
   // To say "allow" would have the host skip its own questions. The guard only ever narrows.
-  if (!ruling || ruling.decision === 'allow') return;
+  if (options.json || !ruling || ruling.decision === 'allow') return;
   const reason = `Counterfoil guard: ${plain(ruling.reason)}`;
   const hookSpecificOutput = {
     hookEventName: 'PreToolUse',
@@ -30,7 +30,8 @@ export async function decide(options: JsonOption & { tool?: string }): Promise<v
       : guardCall(store, { tool, input: null });
   };
   const ruling = await rule().catch(denial);
-  if (tool === undefined || !ruling) return answerHook(options, ruling);
-  print(options, ruling, [`${ruling.decision}: ${ruling.reason}`]);
-  process.exitCode = EXIT_CODES[ruling.decision];
+  if (tool !== undefined && ruling) {
+    print(options, ruling, [`${ruling.decision}: ${ruling.reason}`]);
+    process.exitCode = EXIT_CODES[ruling.decision];
+  } else answerHook(options, ruling);
 }

@@ -105,7 +105,10 @@ export async function attempt(options: ForJob, text: string) {
 }
 
 export async function review(options: ForAnyJob, id?: number, answer?: string) {
-  if (id === undefined) return printQuestions(options);
+  if (id === undefined) {
+    printQuestions(options);
+    return;
+  }
   if (answer === undefined) throw new UsageError('give the word that was cut from the lesson');
   const graded = await teach.answerQuestion(store(), id, answer);
   const verdict = graded.right ? 'Right.' : `The word was: ${graded.answer}.`;

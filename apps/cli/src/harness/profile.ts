@@ -67,7 +67,10 @@ export async function init(options: InitOptions): Promise<void> {
   const profile = store.path(PROFILE_FILE);
   const created = await createProfile(store, options.force === true);
   const lines = [created ? `Wrote ${profile}, which shares nothing.` : `Kept ${profile}.`];
-  if (!options.pai) return print(options, { profile, created }, lines);
+  if (!options.pai) {
+    print(options, { profile, created }, lines);
+    return;
+  }
 
   const { pinnedKeyOf, Remote } = await import('../remote.js');
   const { connection, isNew } = await connectOnce(store, async () => {

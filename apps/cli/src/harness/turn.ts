@@ -30,9 +30,10 @@ export async function hook(options: TurnOptions): Promise<void> {
     if (job === undefined) return;
     const name = textIn(event, 'hook_event_name');
     const [session, transcript] = [textIn(event, 'session_id'), textIn(event, 'transcript_path')];
-    if (name === 'UserPromptSubmit') return await inject({ ...options, session });
-    if (name !== 'Stop') throw new HarnessError('this is a hook for UserPromptSubmit and Stop');
-    if (transcript) await learn.endTurn(Store.fromEnvironment(), { job, session, transcript });
+    if (name === 'UserPromptSubmit') await inject({ ...options, session });
+    else if (name !== 'Stop')
+      throw new HarnessError('this is a hook for UserPromptSubmit and Stop');
+    else if (transcript) await learn.endTurn(Store.fromEnvironment(), { job, session, transcript });
   } catch (error) {
     // Exit 2 would have the host drop the person's prompt, or keep the agent from stopping.
     throw new HarnessError(messageOf(error));

@@ -11,7 +11,10 @@ export async function projectCommand(tree: string): Promise<string> {
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js');
   let project: unknown;
   try {
-    project = parse(legacyHookDecode(bytes), { schema: 'failsafe', logLevel: 'error' });
+    project = parse(legacyHookDecode(bytes).replace(/\r\n?/g, '\n'), {
+      schema: 'failsafe',
+      logLevel: 'error',
+    });
   } catch (error) {
     throw badInput(`${file}: ${messageOf(error).split('\n')[0] ?? ''}`);
   }

@@ -1,5 +1,6 @@
-import type { SignedToolGrant, ToolGrant } from '#schemas';
-import { withServer, type Connection } from '../connection/index.js';
+import type { IncomingMessage } from 'node:http';
+import type { ProblemDocument, SignedToolGrant, ToolGrant } from '#schemas';
+import type { Connection } from '../connection/index.js';
 import { HarnessError, messageOf, type Store } from '../store/index.js';
 
 /** An origin holds no space, so this note can never pass for a checkpoint. */
@@ -41,13 +42,31 @@ async function openCopy(signed: SignedToolGrant, connection: Connection): Promis
   );
 }
 
+/** By Node's own client: a tool call waits for this, and the SDK takes five times as long to load. */
+async function fetchCopy({ url, agentId, apiKey }: Connection): Promise<SignedToolGrant> {
+  const { get } = await (/^https:/i.test(url) ? import('node:https') : import('node:http'));
+  const { json } = await import('node:stream/consumers');
+  const options = {
+    agent: false,
+    headers: { authorization: `Bearer ${apiKey}` },
+    signal: AbortSignal.timeout(REFRESH_TIMEOUT_MS),
+  };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    get(`${url}/v1/agents/${agentId}/tools/signed`, options, resolve).on('error', (error) =>
+      reject(options.signal.aborted ? new HarnessError(`${url} did not answer in time`) : error),
+    );
+  });
+  const { data, detail = 'no copy' } = (await json(response).catch(() => ({}))) as {
+    data?: SignedToolGrant;
+  } & Partial<ProblemDocument>;
+  if (data) return data;
+  throw new HarnessError(`${url} answered ${String(response.statusCode)}: ${detail}`);
+}
+
 /** Fetches, checks and keeps a new copy. */
 export async function refreshGrant(store: Store, connection: Connection): Promise<GrantCopy> {
   try {
-    const signed = await withServer(
-      { ...connection, retries: 0, timeoutMs: REFRESH_TIMEOUT_MS },
-      ({ http }) => http.data<SignedToolGrant>(`/v1/agents/${connection.agentId}/tools/signed`),
-    );
+    const signed = await fetchCopy(connection);
     const copy = await openCopy(signed, connection);
     await store.writeJson(COPY_FILE, signed);
     return copy;

@@ -41,3 +41,11 @@ it('names a damaged line, and rewrites nothing', async () => {
   await expect(journal.rewrite(() => undefined)).rejects.toThrow(/line 2 is not a JSON object/);
   expect(readFileSync(journal.path, 'utf8')).toBe(damaged);
 });
+
+it('does not take entries with other line ends for a write that was cut short', async () => {
+  const saved = '{"a":1}\r{"a":2}\r';
+  writeFileSync(journal.path, saved);
+  await expect(journal.append(() => ({ a: 3 }))).rejects.toThrow(/holds a CR/);
+  await expect(journal.rewrite(() => undefined)).rejects.toThrow(/holds a CR/);
+  expect(readFileSync(journal.path, 'utf8')).toBe(saved);
+});

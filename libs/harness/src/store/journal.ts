@@ -6,20 +6,29 @@ import { OWNER_ONLY, syncFolder, type Store } from './store.js';
 
 const textOf = (entries: object[]) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
 
+const damaged = (path: string, line: string) =>
+  new HarnessError(`${path} is damaged: ${line} is not a JSON object`);
+
 /**
- * A file's entries, oldest first. No part of a JSON object is itself one, so an unended last line
- * that does not parse is a write that was cut short, and was never acknowledged.
+ * No part of a JSON object is itself one, so an unended last line that does not parse is a write that
+ * was cut short, and was never acknowledged. But no write holds a CR: that is many entries, saved anew.
  */
+function demandCutShort(path: string, unended: Buffer): void {
+  if (unended.includes('\r')) throw damaged(path, 'its last line, which holds a CR,');
+}
+
+/** A file's entries, oldest first. */
 export function* entriesIn(path: string): Generator<Record<string, unknown>> {
   let number = 0;
-  let unread = false;
+  let unread: Buffer | undefined;
   for (const line of linesOf(path)) {
-    if (unread) throw new HarnessError(`${path} is damaged: line ${number} is not a JSON object`);
+    if (unread) throw damaged(path, `line ${number}`);
     number++;
     const entry = objectOn(line);
     if (entry) yield entry;
-    unread = entry === undefined;
+    else if (entry === undefined) unread = line;
   }
+  if (unread) demandCutShort(path, unread);
 }
 
 /** JSON objects, one to a line. Writers take turns, readers need no lock, and an append costs the same at any size. */
@@ -42,10 +51,9 @@ export class Journal<Entry extends object> {
     for (const line of linesFromEnd(this.path)) {
       const entry = objectOn(line);
       if (entry) yield entry as Entry;
-      else if (entry === undefined && fromEnd > 0) {
-        throw new HarnessError(
-          `${this.path} is damaged: line ${fromEnd} from its end is not a JSON object`,
-        );
+      else if (entry === undefined) {
+        if (fromEnd > 0) throw damaged(this.path, `line ${fromEnd} from its end`);
+        demandCutShort(this.path, line);
       }
       fromEnd++;
     }
@@ -64,7 +72,10 @@ export class Journal<Entry extends object> {
       const entry = make();
       const [unended] = linesFromEnd(this.path);
       const isWhole = unended !== undefined && objectOn(unended) !== undefined;
-      if (unended && !isWhole) truncateSync(this.path, statSync(this.path).size - unended.length);
+      if (unended && !isWhole) {
+        demandCutShort(this.path, unended);
+        truncateSync(this.path, statSync(this.path).size - unended.length);
+      }
       const separator = isWhole && unended.length > 0 ? '\n' : '';
       appendFileSync(this.path, separator + textOf([entry]), { mode: OWNER_ONLY, flush: true });
       if (!isWhole) syncFolder(dirname(this.path));

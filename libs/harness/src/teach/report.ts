@@ -85,7 +85,10 @@ export function learningReport(store: Store, onlyJob?: string): JobReport[] {
 }
 
 function countCheck(report: JobReport, passed: boolean, turn: Turn | undefined): void {
-  if (!turn) return count(report.reruns, passed);
+  if (!turn) {
+    count(report.reruns, passed);
+    return;
+  }
   count(turn.lessons.length > 0 ? report.withLessons : report.withoutLessons, passed);
   const { model, family } = turn;
   if (model === undefined && family === undefined) return;
