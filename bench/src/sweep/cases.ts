@@ -85,8 +85,8 @@ async function operationsOf({ url, ids, agents, size }: Ledger): Promise<Operati
     if (!get || NOT_TIMED.test(get.operationId) || (path.includes('{') && !pool)) return [];
     const { operationId: name, parameters = [] } = get;
     const queries = { ...(variants[name] ?? { '': {} }) };
-    // These two page by something other than the log's index.
-    if (parameters.some((each) => each.name === 'cursor') && !/^(scores|leaderboard)$/.test(name))
+    // These page by something other than the log's index.
+    if (parameters.some((each) => each.name === 'cursor') && !/^(scores|leaderboard|keys|webhooks|chainTransactions)$/.test(name))
       queries['last page'] = { cursor: '2500' };
     const id = pool && (() => anyOf(pool));
     return Object.entries(queries).map(([label, query]) => ({ name, path, label, id, query }));

@@ -13,8 +13,6 @@ import { anchor, exportQuery } from './custody.js';
 import { agentProfile, wholeNumber } from './profile.js';
 import { recordedRating } from './reputation.js';
 
-export * from './folding.js';
-
 const period = {
   from: moment.optional().describe('At or after this time. A date means its start in UTC.'),
   to: moment.optional().describe('Before this time.'),

@@ -14,11 +14,6 @@ import {
 import { transcript } from './transcripts.js';
 import { checkResult, evidenceClass, verdict } from './verdicts.js';
 
-export * from './ci-runs.js';
-export * from './model-findings.js';
-export * from './models.js';
-export * from './transcripts.js';
-
 const [firstMethod, ...otherMethods] = checkInput.options;
 export const checkRequest = z.discriminatedUnion('method', [
   firstMethod.extend(checkSubject),

@@ -2,8 +2,6 @@ import { z } from 'zod';
 import { eventSchema, id } from './common.js';
 import { verdict } from './verdicts.js';
 
-export * from './drafts.js';
-
 export const okfLimits = {
   files: 5000,
   conceptBytes: 256 * 1024,

@@ -28,7 +28,7 @@ export function checkCommands(command: AddCommand): void {
 
   const method = (name: keyof typeof Commands, sub: Command) =>
     sub.action(async () => {
-      const commands = await import('../check/commands.js');
+      const commands = await import('#bundled/check');
       await commands[name](sub.args[0], sub.optsWithGlobals());
     });
 

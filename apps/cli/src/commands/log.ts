@@ -21,7 +21,7 @@ export function logCommands(command: AddCommand): void {
       'also check an anchored receipt against the chain, through this node',
     )
     .action(async (file: string, options: VerifyOptions) =>
-      (await import('../verify/verify.js')).verify(file, options),
+      (await import('#bundled/verify')).verify(file, options),
     );
 
   command('audit', "recompute a whole log's tree and scores; exits 0 if they hold and 1 if not")
