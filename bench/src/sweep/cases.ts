@@ -36,7 +36,7 @@ type Paths = Record<string, { get?: { operationId: string; parameters?: { name: 
 
 /** They stream without end, are timed as commands, or need a second party's signature. */
 const NOT_TIMED =
-  /^(events|checkEvents|exportRecords|mcpStream|tile|anchoredReceipt|\w+Challenge)$/;
+  /^(events|checkEvents|exportRecords|mcpStream|tile|anchoredReceipt|signedAgentTools|\w+Challenge)$/;
 const SUM = { method: 'arithmetic', text: '17 * 23 = 391' };
 const HEADERS = {
   'content-type': 'application/json',

@@ -59,7 +59,13 @@ async function compare(small: Case, large: Case) {
 async function timeRequests(small: Ledger, large: Ledger): Promise<void> {
   const [onSmall, onLarge] = [await casesOf(small), await casesOf(large)];
   const results = [];
-  for (const [i, each] of onSmall.entries()) results.push(await compare(each, onLarge[i] as Case));
+  for (const [i, each] of onSmall.entries()) {
+    try {
+      results.push(await compare(each, onLarge[i] as Case));
+    } catch (error) {
+      console.log(`Not timed: ${each.name} through ${each.through}. ${String(error)}\n`);
+    }
+  }
   row('Through', 'What', 'Small p50 ms', 'Large p50 ms', 'Ratio', 'Large p99 ms');
   row('---', '---', '--:', '--:', '--:', '--:');
   for (const { through, name, small, large, p99 } of results.sort((a, b) => b.large - a.large))
