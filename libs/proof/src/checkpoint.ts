@@ -25,6 +25,7 @@ export function formatCheckpoint({ origin, size, root }: Checkpoint): string {
 /** Reads the first three lines of a checkpoint or its note. It checks no signature. */
 export function parseCheckpoint(text: string): Checkpoint {
   const [origin = '', size = '', root = ''] = text.split('\n', 3);
+  if (!origin) throw new FormatError("the checkpoint's origin is empty");
   return {
     origin,
     size: parseDecimal(size, "the checkpoint's size"),

@@ -22,7 +22,7 @@ export interface Note {
 }
 
 export function verifierKeyFor(name: string, publicKey: Uint8Array): VerifierKey {
-  const digest = sha256(Uint8Array.of(...utf8Bytes(`${name}\n`), ED25519, ...publicKey));
+  const digest = sha256(Uint8Array.from([...utf8Bytes(`${name}\n`), ED25519, ...publicKey]));
   return { name, id: digest.subarray(0, KEY_ID_BYTES), publicKey };
 }
 

@@ -21,6 +21,8 @@ describe('tiles', () => {
     '0/005.p/01',
     '0/005/',
     '-1/005',
+    '64/005',
+    '0/x999/x999/x999/x999/x999/999',
   ])('have no spelling %s', (path) => {
     expect(parseTilePath(path)).toBeNull();
   });

@@ -2,6 +2,7 @@
 import type { Subtree } from './merkle.js';
 
 const TILE_HEIGHT = 8;
+const MAX_LEVEL = 63;
 export const TILE_WIDTH = 256;
 
 export const MAX_ENTRY_BYTES = 65_535;
@@ -19,10 +20,12 @@ const TILE_PATH =
 /** Reads what follows `tile/`. Each tile has one spelling; any other gives null. */
 export function parseTilePath(path: string): Tile | null {
   const [, level, index, partial] = TILE_PATH.exec(path) ?? [];
-  if (!level || !index || Number(partial) >= TILE_WIDTH) return null;
+  if (!level || !index || Number(level) > MAX_LEVEL || Number(partial) >= TILE_WIDTH) return null;
+  const position = Number(index.replace(/\D/g, ''));
+  if (!Number.isSafeInteger(position)) return null;
   return {
     level: level === 'entries' ? level : Number(level),
-    index: Number(index.replace(/\D/g, '')),
+    index: position,
     width: Number(partial ?? TILE_WIDTH),
   };
 }
