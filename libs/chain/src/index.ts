@@ -6,6 +6,7 @@ export { reconcile } from './books/reconcile.js';
 export { Chain, type ChainInfo } from './chain.js';
 export { ChainRejectedError, ChainUnavailableError, OutOfGasMoneyError } from './errors.js';
 export { PURCHASE_GAS } from './escrow/escrow.js';
+export { openHolds } from './escrow/open-holds.js';
 export type * from './escrow/payment.js';
 export { transferTypedData, vaultAddress } from '#deal';
 export { eventsOf } from './events.js';

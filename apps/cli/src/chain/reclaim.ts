@@ -10,7 +10,7 @@ import {
 import { privateKeyToAccount } from 'viem/accounts';
 import { baseSepolia } from 'viem/chains';
 import { z } from 'zod';
-import { escrowAbi, eventsOf, vaultAddress, type Rpc } from '#chain';
+import { escrowAbi, eventsOf, openHolds, vaultAddress, type Rpc } from '#chain';
 import { chainKey } from '#platform';
 import { bytes32, escrowPlace } from '#schemas';
 import type { ChainOptions } from '../commands/chain.js';
@@ -45,24 +45,23 @@ function placeIn(text: string): Place {
 /** The calls that would bring money back now. With none, it throws why. */
 async function callsFor(rpc: Rpc, { escrow, terms, holdId }: Place, isPayer: boolean) {
   const vault = vaultAddress(escrow, terms);
-  const [, deadline, , closedBlock] = holdId
-    ? await rpc.read(escrow, escrowAbi, 'holds', [vault, holdId])
-    : [0n, 0, 0, 0];
-  const isHeld = deadline > 0 && closedBlock === 0;
-  const isDue = isHeld && (await rpc.nextBlock()).timestamp >= deadline;
+  const holds = await openHolds(rpc, { escrow, terms, holdId });
+  const { timestamp: now } = await rpc.nextBlock();
   const isOwed = (await rpc.read(escrow, escrowAbi, 'owed', [vault, terms.payer])) > 0n;
   const hasStrays = (await rpc.read(escrow, escrowAbi, 'unreserved', [vault])) > 0n;
-  const calls: Hex[] = [];
   const abi = escrowAbi;
-  if (isDue && holdId)
-    calls.push(encodeFunctionData({ abi, functionName: 'reclaim', args: [terms, holdId] }));
+  const calls = holds
+    .filter(({ deadline }) => now >= deadline)
+    .map(({ id }) => encodeFunctionData({ abi, functionName: 'reclaim', args: [terms, id] }));
   if (isOwed)
     calls.push(encodeFunctionData({ abi, functionName: 'claim', args: [terms, terms.payer] }));
   if (hasStrays && isPayer)
     calls.push(encodeFunctionData({ abi, functionName: 'sweep', args: [terms] }));
   if (calls.length > 0) return calls;
-  if (isHeld)
-    throw new CommandError(`the payment is held until ${new Date(deadline * 1000).toISOString()}`);
+  if (holds.length > 0) {
+    const soonest = new Date(1000 * Math.min(...holds.map(({ deadline }) => deadline)));
+    throw new CommandError(`the payment is held until ${soonest.toISOString()}`);
+  }
   if (hasStrays) throw new CommandError(`only the key of ${terms.payer} can sweep this vault`);
   throw new CommandError('the vault holds nothing to take back');
 }
