@@ -104,9 +104,12 @@ async function expectExactlyOnce(trades, markets, api, { outsider }) {
   `ends ${PURCHASES} purchases once each under faults, with seed ${SEED} (skipped without Postgres and Redis)`,
   async () => {
     const random = seeded(SEED);
-    const network = await startNetwork();
+    const network = await startNetwork({ finalAfterBlocks: 16 });
     await network.giveGas();
-    const deployment = await createDeployment({ REDIS_URL: ownRedisUrl });
+    const deployment = await createDeployment({
+      REDIS_URL: ownRedisUrl,
+      PUBLIC_URL: 'https://ledger.example',
+    });
     let mischief: Mischief | undefined;
     try {
       const api = await deployment.start(['serve', '--no-workers'], network.settingsFor('api'));

@@ -63,6 +63,19 @@ describe('preparing a network', () => {
   });
 });
 
+describe('what cannot be changed on chain', () => {
+  it('is not given as feedback until the payout is final', async () => {
+    const market = await newMarket({ minted: true });
+    const { id, payout } = await market.trade('17 * 23 = 391', 'settled');
+    network.blockMs = 30;
+    const blockOf = async (hash) =>
+      (await network.outsider.client.getTransactionReceipt({ hash })).blockNumber;
+    await eventually(() => server.stranger.read(`/v1/purchases/${id}/feedback`), 60_000);
+    const { txHash } = await server.stranger.read(`/v1/purchases/${id}/feedback`);
+    expect((await blockOf(txHash)) - (await blockOf(payout.txHash))).toBeGreaterThan(64n);
+  }, 120_000);
+});
+
 describe('a chain that is slow', () => {
   it('gets a 202, never a 402, and one transaction across a lost reply and a crash (x402#1062, facilitator#73)', async () => {
     const market = await newMarket();
@@ -179,14 +192,16 @@ describe('with the server gone', () => {
       writeFileSync(file, `\ufeff${JSON.stringify(saved, null, 2).replaceAll('\n', '\r\n')}`);
       return cli(['reclaim', file], { WALLET_KEY: key });
     };
-    expect(await reclaim(body)).toMatchObject({
-      code: 1,
-      error: expect.stringContaining('held until'),
-    });
+    for (const saved of [body, body.receipt])
+      expect(await reclaim(saved)).toMatchObject({
+        code: 1,
+        error: expect.stringContaining('held until'),
+      });
     await outsider.frontRun(strayed.signed);
     expect(await reclaim(strayed.quote)).toMatchObject({ code: 0, amount: String(PRICE) });
     await outsider.call('evm_increaseTime', body.data.escrow.terms.holdSeconds);
-    const { transactions } = await reclaim(body.receipt);
+    // A 402 names no hold, so this one has to be found on the chain.
+    const { transactions } = await reclaim(paid.quote);
     expect((await market.balances()).buyer).toBe(ALLOWANCE);
 
     await server.start();

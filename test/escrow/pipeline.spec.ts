@@ -14,7 +14,10 @@ const BLOCK_MS = 2000;
   async () => {
     const network = await startNetwork();
     await network.giveGas();
-    const deployment = await createDeployment(network.settingsFor('server'));
+    const deployment = await createDeployment({
+      ...network.settingsFor('server'),
+      PUBLIC_URL: 'https://ledger.example',
+    });
     try {
       const server = await deployment.start();
       const { client } = network.outsider;

@@ -329,6 +329,42 @@ describe('an anchor', () => {
   });
 });
 
+describe('a shared network', () => {
+  it('gets no link to this machine, and holds a mint provisional until it is final', async () => {
+    const [anvil, own] = await Promise.all([
+      startBareAnvil(['--block-time', '0.05']),
+      openTestDatabase(),
+    ]);
+    const remote = await startNode({ rpcUrl: anvil.url, dataDir: own.dataDir, keys, logger });
+    const options = {
+      node: remote,
+      keys,
+      dataSource: own.dataSource,
+      logger,
+      pace: { pollMs: 20, scanMs: 0 },
+    };
+    await (await Outsider.on(anvil)).giveGas(chain.info.operator);
+    const [linked, unlinked] = [
+      await openChain(options),
+      await openChain({ ...options, lacksPublicUrl: true }),
+    ];
+    try {
+      const request = { key: 'agent', agentUri: 'https://ledger.example/agent' };
+      await expect(unlinked.registries.mint(request)).rejects.toThrow('COUNTERFOIL_PUBLIC_URL');
+      const minted = await linked.registries.mint(request);
+      expect(await unlinked.registries.mint(request)).toEqual(minted);
+
+      expect(await linked.reorgs.provisional('mint')).toEqual(['agent']);
+      await anvil.request({ method: 'anvil_mine', params: [64] });
+      await linked.reorgs.undone(1);
+      expect(await linked.reorgs.provisional('mint')).toEqual([]);
+    } finally {
+      await Promise.all([linked.close(), unlinked.close()]);
+      await Promise.all([remote.stop(), anvil.kill(), own.close()]);
+    }
+  });
+});
+
 describe('starting again', () => {
   const refusal = (text: string) => ({
     name: 'StartupError',

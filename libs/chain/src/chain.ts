@@ -39,6 +39,7 @@ interface Parts {
   relayer: Sender;
   /** The block that the escrow was deployed in. Nothing before it concerns this ledger. */
   firstBlock: number;
+  linksWork: boolean;
   dataSource: DataSource;
   logger: Logger;
 }
@@ -59,7 +60,7 @@ export class Chain {
   constructor(private readonly parts: Parts) {
     const { escrowAddress, operator, relayer, rpc, pace, firstBlock, dataSource, logger } = parts;
     this.escrow = new Escrow(escrowAddress, operator, rpc, pace);
-    this.registries = new Registries(operator, relayer, rpc);
+    this.registries = new Registries(operator, relayer, rpc, parts.linksWork);
     this.reorgs = new Reorgs([operator, relayer], rpc, dataSource, pace);
     this.logs = new LogFollower(rpc, dataSource, pace, firstBlock);
     this.setbacks = new Setbacks(dataSource, logger);

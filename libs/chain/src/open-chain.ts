@@ -22,6 +22,8 @@ export interface OpenChainOptions {
   keys: ChainKeys;
   dataSource: DataSource;
   logger: Logger;
+  /** Without a public URL, links name this machine, which serves for a local chain alone. */
+  lacksPublicUrl?: boolean;
   /** Overrides the network's own timings. */
   pace?: Partial<Omit<Pace, 'depth'>>;
 }
@@ -66,7 +68,8 @@ async function connect(rpc: Rpc, options: OpenChainOptions): Promise<Chain> {
   await checkEscrow(rpc, escrowAddress, operator.address);
   const firstBlock = Number(await rpc.read(escrowAddress, escrowAbi, 'deployedBlock', []));
   const parts = { network, escrowAddress, node, rpc, pace, operator, relayer };
-  return new Chain({ ...parts, firstBlock, dataSource, logger });
+  const linksWork = network === 'local' || !options.lacksPublicUrl;
+  return new Chain({ ...parts, firstBlock, linksWork, dataSource, logger });
 }
 
 async function deployEscrow(operator: Sender): Promise<Address> {

@@ -2,11 +2,12 @@ import assert from 'node:assert';
 import type { Address, Hex } from 'viem';
 import { encodeFunctionData, size } from 'viem/utils';
 import { identityAbi, reputationAbi } from './abi.js';
-import { ChainRejectedError } from './errors.js';
+import { ChainRejectedError, ChainUnavailableError } from './errors.js';
 import { eventsOf } from './events.js';
 import { IDENTITY_REGISTRY, REPUTATION_REGISTRY } from './network.js';
 import { type Call, failedToExecute, type Rpc } from './rpc.js';
 import type { Sender } from './sender/sender.js';
+import type { Write } from './sender/transaction-store.js';
 
 export interface MintRequest {
   /** Calls with the same key mint once. */
@@ -50,6 +51,8 @@ export class Registries {
     private readonly minter: Sender,
     private readonly relayer: Sender,
     private readonly rpc: Rpc,
+    /** Whether the links that we would write lead anywhere for the chain's other readers. */
+    private readonly linksWork: boolean,
   ) {}
 
   async mint({
@@ -62,7 +65,7 @@ export class Registries {
       args: [agentUri],
     });
     const call = storingCall(IDENTITY_REGISTRY, data);
-    const { logs } = await this.minter.sendOrThrow({ intent: `mint ${key}`, call });
+    const { logs } = await this.sendLink(this.minter, { intent: `mint ${key}`, call });
     const event = eventsOf(IDENTITY_REGISTRY, identityAbi, logs).find(
       (each) => each.eventName === 'Registered',
     );
@@ -98,7 +101,7 @@ export class Registries {
     const args = [tokenId, BigInt(value), 0, tag1, tag2, '', uri, hash] as const;
     const data = encodeFunctionData({ abi: reputationAbi, functionName: 'giveFeedback', args });
     const call = storingCall(REPUTATION_REGISTRY, data);
-    const { logs } = await this.relayer.sendOrThrow({ intent: `feedback ${key}`, call });
+    const { logs } = await this.sendLink(this.relayer, { intent: `feedback ${key}`, call });
     const [event] = eventsOf(REPUTATION_REGISTRY, reputationAbi, logs);
     assert(event, 'a successful giveFeedback emits NewFeedback');
     return { feedbackIndex: Number(event.args.feedbackIndex), txHash: event.transactionHash };
@@ -152,6 +155,16 @@ export class Registries {
       throw new ChainRejectedError(`Token ${tokenId} has more feedback than the node will read.`);
     }
     return entries.slice(0, limit);
+  }
+
+  /** A link stays on chain for good, so a write with a useless one waits, unless it has been sent. */
+  private async sendLink(sender: Sender, write: Write) {
+    if (this.linksWork) return sender.sendOrThrow(write);
+    const earlier = await sender.resume(write.intent);
+    if (earlier) return earlier;
+    throw new ChainUnavailableError(
+      'Set COUNTERFOIL_PUBLIC_URL and restart: identities and feedback keep their links for good.',
+    );
   }
 }
 

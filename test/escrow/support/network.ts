@@ -16,8 +16,11 @@ export type Fault = (
 const NO_FAULT: Fault = (_, pass) => pass();
 
 /** A chain that passes for Base Sepolia, behind a provider that a test can make misbehave. */
-export async function startNetwork() {
-  const anvil = await startBareAnvil(['--no-mining']);
+export async function startNetwork({ finalAfterBlocks = 64 } = {}) {
+  const anvil = await startBareAnvil([
+    '--no-mining',
+    `--slots-in-an-epoch=${finalAfterBlocks / 2}`,
+  ]);
   const outsider = await Outsider.on(anvil);
   const keys = newKeys();
   const [operator, relayer] = [keys.operator, keys.relayer].map(privateKeyToAddress);

@@ -4,6 +4,8 @@ import type { Network } from '../network.js';
 export interface Pace {
   /** Blocks, counting its own, after which a transaction is confirmed. */
   depth: number;
+  /** False where blocks are mined only on demand, so that the last ones may never become final. */
+  awaitsFinality: boolean;
   pollMs: number;
   resendMs: number;
   bumpAfterMs: number;
@@ -16,6 +18,7 @@ export interface Pace {
 export const PACES: Record<Network, Pace> = {
   local: {
     depth: 1,
+    awaitsFinality: false,
     pollMs: 100,
     resendMs: 1000,
     bumpAfterMs: 5000,
@@ -24,6 +27,7 @@ export const PACES: Record<Network, Pace> = {
   },
   'base-sepolia': {
     depth: 3,
+    awaitsFinality: true,
     pollMs: 500,
     resendMs: 5000,
     bumpAfterMs: 15_000,

@@ -48,6 +48,21 @@ export class Reorgs {
     return rows.map(({ sender, nonce }) => `${sender}-${nonce}`);
   }
 
+  /**
+   * The keys of these actions' writes whose result a reorg could still change, or has changed
+   * without the ledger knowing yet. Nothing that cannot be put right may be built on them.
+   */
+  async provisional(...actions: string[]): Promise<string[]> {
+    if (!this.pace.awaitsFinality) return [];
+    const rows = await this.dataSource.query<{ key: string }[]>(
+      `SELECT DISTINCT substring(intent FROM '[^ ]+$') AS key FROM chain_transactions
+       WHERE (status = 'pending' OR (status = 'succeeded' AND NOT final) OR reorgs > 0)
+       AND split_part(intent, ' ', 1) = ANY($1)`,
+      [actions],
+    );
+    return rows.map(({ key }) => key);
+  }
+
   async repair(write: string): Promise<void> {
     const [address, nonce] = write.split('-');
     const [row] = await this.dataSource.query<{ intent: string; reorgs: number }[]>(

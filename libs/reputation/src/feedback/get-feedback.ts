@@ -8,7 +8,7 @@ const noFeedback = (purchaseId: string) =>
   new Problem(
     404,
     'feedback_not_found',
-    `No feedback has been relayed for purchase ${purchaseId}. It needs work that was judged, a vouched buyer and a seller with an identity.`,
+    `No feedback has been relayed for purchase ${purchaseId}. It needs work that was judged, a vouched buyer, a seller with an identity and, on Base Sepolia, a payout that is final.`,
   );
 
 export class GetFeedback extends Query<FeedbackView> {

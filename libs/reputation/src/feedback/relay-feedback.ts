@@ -17,6 +17,11 @@ import { decideReport } from './domain/feedback.js';
 import { feedbackAggregate } from './feedback.aggregate.js';
 import { feedbackStepsView } from './feedback.view.js';
 
+interface Step {
+  subject: string;
+  step: 'give' | 'revoke';
+}
+
 /** Gives a seller ERC-8004 feedback for one ended purchase, and revokes it if the end is overturned. */
 @Injectable()
 export class RelayFeedback implements Duty {
@@ -41,21 +46,26 @@ export class RelayFeedback implements Duty {
     return this.chain.setbacks.withFailed(this.kind, await this.due(limit));
   }
 
-  private due(limit: number): Promise<{ subject: string; step: string }[]> {
+  private due(limit: number): Promise<Step[]> {
+    return this.ready('ORDER BY purchase_id LIMIT $1', limit);
+  }
+
+  /** Feedback cannot be changed, so it waits until the token and the payments that it names are final. */
+  private async ready(clause: string, value: unknown): Promise<Step[]> {
+    const { reorgs } = this.chain;
+    // A hold's id ends in its purchase's.
+    const purchaseIds = (await reorgs.provisional('open', 'settle')).map((id) => id.slice(-32));
     return this.database.query(
       `SELECT purchase_id AS subject, step FROM feedback WHERE step IN ('give', 'revoke')
-       ORDER BY purchase_id LIMIT $1`,
-      [limit],
+       AND purchase_id <> ALL($2::uuid[]) AND seller_id <> ALL($3::uuid[]) ${clause}`,
+      [value, purchaseIds, await reorgs.provisional('mint')],
     );
   }
 
   run(purchaseId: string): Promise<void> {
     return this.chain.setbacks.attempt(this.kind, purchaseId, async () => {
-      const [row] = await this.database.query<{ step: string | null }>(
-        'SELECT step FROM feedback WHERE purchase_id = $1',
-        [purchaseId],
-      );
-      if (row?.step === 'give' || row?.step === 'revoke') await this[row.step](purchaseId);
+      const [row] = await this.ready('AND purchase_id = $1', purchaseId);
+      if (row) await this[row.step](purchaseId);
     });
   }
 
