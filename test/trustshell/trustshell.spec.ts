@@ -413,6 +413,18 @@ describe('buying', () => {
     expect((await server.admin.read(`/v1/receipts/${created.receipt.id}`)).content).toBeUndefined();
   });
 
+  it('neither asks nor takes more than the price of the contract', async () => {
+    const shop = await openShop();
+    const { api } = shop.buyer;
+    const { body } = await api.post('/api/v1/contracts', { service_id: shop.service.id, payload });
+    const escrow = (headers = {}) => api.post(`/api/v1/contracts/${body.id}/escrow`, {}, headers);
+    const [terms] = (await escrow()).body.accepts;
+    await shop.seller.write(`/v1/services/${shop.service.id}/price`, { price: '20000' });
+    for (const headers of [{}, { 'x-payment': await shop.sign(terms, { amount: '20000' }) }])
+      expect(await escrow(headers)).toMatchObject({ status: 409, body: { code: 'price_raised' } });
+    expect(await shop.balances()).toEqual([ALLOWANCE, 0n]);
+  });
+
   it('keeps our rules on who may buy what', async () => {
     const shop = await openShop();
     const order = { serviceId: shop.service.id, buyerAgentId: shop.buyer.id, payload };

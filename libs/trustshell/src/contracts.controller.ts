@@ -12,7 +12,7 @@ import {
   type ApiRequest,
   type Caller,
 } from '#platform';
-import { Checkout, DraftOrder, GetDraft, GetPurchase, OrderPurchase } from '#purchases';
+import { Checkout, DraftOrder, GetDraft, GetPurchase, GetService, OrderPurchase } from '#purchases';
 import type { PurchaseView } from '#schemas';
 import { contractOf, offeredPayment, unpaidContractOf } from './contracts.js';
 import {
@@ -103,8 +103,9 @@ export class ContractsController {
     if (!draft) throw notFound('contract', purchaseId);
     const { buyerId, serviceId, payload, expired } = draft;
     speakingFor(caller, buyerId, 'id');
+    const purchase = await this.purchaseOf(caller, purchaseId);
     // A payment goes on, since it may be a repeat of the one that was taken.
-    if ((expired || !isPaying) && (await this.purchaseOf(caller, purchaseId))) {
+    if (purchase && (expired || !isPaying)) {
       throw new Problem(409, 'already_paying', 'A payment for this order has been taken already.');
     }
     if (expired || !payload) {
@@ -114,7 +115,16 @@ export class ContractsController {
         'The contract was not paid in time. Create another.',
       );
     }
+    if (!purchase) await this.holdToPrice(draft);
     return { purchaseId, serviceId, payload };
+  }
+
+  /** The buyer signs for what the 402 asks, which must not be more than it agreed to. */
+  private async holdToPrice({ serviceId, amount }: { serviceId: string; amount: string }) {
+    const { price } = await this.queries.execute(new GetService(serviceId));
+    if (BigInt(price) <= BigInt(amount)) return;
+    const detail = `The contract is for ${amount}, and the service now costs ${price}. Create another.`;
+    throw new Problem(409, 'price_raised', detail);
   }
 
   /** The address to pay depends on the payer, and an unpaid call names none. */
