@@ -285,6 +285,38 @@ describe('the route', () => {
     ]);
   });
 
+  it('takes back a typed stamp that the log refutes, and calls no unknown one stamped', async () => {
+    providers.says.attribution = () => ({ states: 'partly' });
+    const { text } = await stampOne('cite', citing('policy.md'));
+    const { by, at, receipt } = frontmatterOf(text).x_citation;
+    const stamp = `verified: [{ by: ${by}, at: ${at}, method: cite, receipt: ${receipt} }]`;
+    const typed = text
+      .replace('"not_checked"', '"supported"')
+      .replace('x_citation:', `${stamp}\nx_citation:`);
+    expect(frontmatterOf((await stampOne('verify', typed)).text).verified).toMatchObject([
+      { method: 'verify' },
+    ]);
+    providers.mishap = (_, response) => MISHAPS.unauthorized(response);
+    const foreign = typed.replaceAll(receipt, '01940000-0000-7000-8000-000000000001');
+    expect(await stampOne('cite', foreign)).toMatchObject({
+      outcome: 'interrupted',
+      stamped: false,
+    });
+  });
+
+  it('fetches only so many pages for one request', async () => {
+    const ids = Array.from({ length: 251 }, (_, i) => `s${i}`);
+    const sources = JSON.stringify(ids.map((id) => ({ id, resource: siteUrl() })));
+    const body = ids.map((id) => `Tea.[^${id}]`).join('\n\n');
+    const text = `---\ntype: Note\nsources: ${sources}\n---\n${body}\n`;
+    const files = ['a.md', 'b.md'].map((path) => ({ path, text }));
+    const { data } = await server.admin.write('/v1/okf/stamps', { method: 'cite', files });
+    const claims = data.concepts.flatMap((concept) => concept.claims);
+    expect(claims.filter(({ detail }) => /500 pages at most/.test(detail))).toMatchObject(
+      Array(2).fill({ verdict: 'NOT_CHECKED', reason: 'source_unreachable' }),
+    );
+  });
+
   it('withdraws every stamp of its own from a concept that either command contradicts', async () => {
     const cited = await stampOne('cite', citing('policy.md', CLAIM, 'verified: { by: human:a }\n'));
     providers.says.lane = ruling('refute', 0.02);

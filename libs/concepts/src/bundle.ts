@@ -19,6 +19,9 @@ const isMarkdown = (path: string) => /\.md$/i.test(path);
 const isHidden = (path: string) => /(?:^|\/)\./.test(path);
 const folded = (path: string) => path.normalize().toLowerCase();
 
+/** The first line keeps its indent, which tells code from a claim. */
+const withoutMargins = (body: string) => body.replace(/^\s*\n/, '').trimEnd();
+
 function remembered<Value>(compute: (path: string) => Value): (path: string) => Value {
   const known = new Map<string, Value>();
   return (path) => {
@@ -65,7 +68,7 @@ export class Bundle {
     return sha256Hex(
       !concept || concept instanceof InvalidConcept
         ? this.text(path)
-        : JSON.stringify([concept.substance, concept.body.trim()]),
+        : JSON.stringify([concept.substance, withoutMargins(concept.body)]),
     );
   });
 

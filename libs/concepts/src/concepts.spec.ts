@@ -244,10 +244,27 @@ describe('a result', () => {
 
   it('goes stale with the text, the frontmatter, the source or the date', () => {
     expect(freshness(`${stamped}More.\n`, source)).toBe('changed');
+    expect(freshness(stamped.replace('\nA claim.', '\n    A claim.'), source)).toBe('changed');
+    expect(freshness(stamped.replace('\nA claim.', '\n \nA claim.'), source)).toBe('current');
     expect(freshness(stamped.replace('type: T', 'type: U'), source)).toBe('changed');
     expect(freshness(stamped, source.replace('rule', 'new rule'))).toBe('changed');
     expect(freshness(stamped, source, '2027-01-31T23:59:59Z')).toBe('current');
     expect(freshness(stamped, source, '2027-02-01T00:00:00Z')).toBe('past_stale_after');
+  });
+
+  it.each([
+    ['1.10', '1.1'],
+    ['007', '7'],
+    ['.inf', '.nan'],
+    ['12345678901234567890', '12345678901234567891'],
+    [`0x${'a'.repeat(39)}1`, `0x${'a'.repeat(39)}2`],
+  ])('tells %s from %s, and quotes it as it is written', (one, other) => {
+    const bundle = bundleOf({
+      'a.md': fileWith(`type: T\nvalue: ${one}\n`),
+      'b.md': fileWith(`type: T\nvalue: ${other}\n`),
+    });
+    expect(bundle.digest('a.md')).not.toBe(bundle.digest('b.md'));
+    expect(bundle.text('a.md')).toContain(one);
   });
 
   it("is not part of its file's evidence", () => {

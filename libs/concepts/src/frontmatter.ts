@@ -49,11 +49,23 @@ export function parseFrontmatter({ opening, yaml }: Parts): Frontmatter {
   if (!isMap(map) || map.flow) throw fault(0, 'the frontmatter must be "key: value" lines');
   try {
     refuseRepeatedKeys(document, fault);
+    keepNumbersAsWritten(document);
     return { source, map, data: JSON.parse(JSON.stringify(document)) as Frontmatter['data'] };
   } catch (error) {
     if (error instanceof InvalidConcept) throw error;
     throw fault(0, 'the frontmatter has an alias that is unknown, circular or used too often');
   }
+}
+
+/** As numbers, version 1.10 would be 1.1, and an address or a long id would lose its last digits. */
+function keepNumbersAsWritten(document: Document) {
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'number' && JSON.stringify(node.value) !== node.source) {
+        node.value = node.source;
+      }
+    },
+  });
 }
 
 function refuseRepeatedKeys(document: Document, fault: (offset: number, why: string) => Error) {

@@ -17,7 +17,7 @@ import {
   type QuoteSource,
   type RecordedClaim,
 } from '#schemas';
-import { readCitedSource } from './cited-source.js';
+import { readCitedSource, type Reach } from './cited-source.js';
 import { statementsOf, type Statement } from './domain/claims.js';
 import {
   findingOf,
@@ -35,6 +35,7 @@ export interface Run {
   /** Aborted when the caller has gone, so that no more is spent on it. */
   signal: AbortSignal;
   inTurn: LimitFunction;
+  pages: Reach['pages'];
 }
 
 interface Job extends Run {
@@ -108,8 +109,8 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
     sourceId: string | undefined,
     statements: Statement[],
   ): Promise<RecordedClaim[]> {
-    const { bundle, concept, earlier, signal, inTurn } = command.body;
-    const reach = { allowPrivate: this.config.allowPrivateUrls, signal };
+    const { bundle, concept, earlier, signal, inTurn, pages } = command.body;
+    const reach = { allowPrivate: this.config.allowPrivateUrls, signal, pages };
     const cited =
       sourceId === undefined ? undefined : await readCitedSource(bundle, concept, sourceId, reach);
     const evidence = cited && 'content' in cited ? JSON.stringify(cited) : '';

@@ -17,6 +17,8 @@ export type CitedSource =
 export interface Reach {
   allowPrivate: boolean;
   signal: AbortSignal;
+  /** How many the request has asked for so far. */
+  pages: { count: number };
 }
 
 export async function readCitedSource(
@@ -33,6 +35,10 @@ export async function readCitedSource(
   const place = bundle.locate(concept.path, resource);
   if ('nowhere' in place) return { unreadable: `"${excerpt(resource)}" ${place.nowhere}.` };
   if ('path' in place) return { resource, content: contentOfFile(bundle, place.path) };
+  if (++reach.pages.count > okfLimits.pages) {
+    const unreadable = `One request fetches ${okfLimits.pages} pages at most. Send fewer concepts.`;
+    return { unreadable, passing: true };
+  }
   try {
     return { resource, content: await fetchPage(place.url, reach) };
   } catch (error) {

@@ -110,7 +110,7 @@ export class Stamper {
   stamp(write: Write, request: StampRequest, signal: AbortSignal): Promise<ConceptReport[]> {
     const { method, files, only, all = false } = request;
     const bundle = bundleOf(files);
-    const run = { method, bundle, signal, inTurn: pLimit(CHECKS_AT_ONCE) };
+    const run = { method, bundle, signal, inTurn: pLimit(CHECKS_AT_ONCE), pages: { count: 0 } };
     return pLimit(CONCEPTS_AT_ONCE).map(pathsToCheck(bundle, only), async (path) => {
       const untouched = { path, stamped: false, receiptId: null, claims: [] };
       try {
@@ -146,7 +146,7 @@ export class Stamper {
 
     const stamps = stampsFor(latest ? { ...results, [method]: latest.result } : results);
     const text = rewrite(concept, stamps, latest);
-    const stamped = stamps.some((stamp) => stamp.method === method);
+    const stamped = !!(latest ?? confirmed) && stamps.some((stamp) => stamp.method === method);
     const overruled = findings.verdict === 'SUPPORTED' && !stamped;
     return {
       path: concept.path,
@@ -159,8 +159,8 @@ export class Stamper {
   }
 
   /**
-   * The results that a file's stamps may rest on, and the records that it names. A result that this
-   * log does not bear out may be another log's, so it keeps a stamp that it has, but earns none.
+   * The results that a file's stamps may rest on, and the records that it names. A result whose
+   * receipt this log lacks may be another log's, so it keeps a stamp that it has, but earns none.
    */
   private async standing({ caller }: Write, bundle: Bundle, concept: Concept) {
     const current = currentResults(bundle, concept, Date.now());
@@ -172,8 +172,9 @@ export class Stamper {
       const record = await this.read(caller, result.receipt);
       const confirmed = !!current[method] && !!record && bearsOut(record, method, result);
       records[method] = { record, confirmed };
-      const hasStamp = stampsIn(concept).some(({ receipt }) => receipt === result.receipt);
-      if (current[method] && (confirmed || hasStamp || result.verdict !== 'supported')) {
+      const isForeign =
+        !record && stampsIn(concept).some(({ receipt }) => receipt === result.receipt);
+      if (current[method] && (confirmed || isForeign || result.verdict !== 'supported')) {
         results[method] = result;
       }
     }

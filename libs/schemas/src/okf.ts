@@ -7,6 +7,8 @@ export const okfLimits = {
   conceptBytes: 256 * 1024,
   sourceBytes: 5 * 1024 * 1024,
   claims: 500,
+  /** Fetched for one request. A fetch is under no daily cap. */
+  pages: 500,
 } as const;
 
 export const okfMethod = z

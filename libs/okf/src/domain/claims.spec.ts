@@ -27,6 +27,7 @@ describe('what verify checks', () => {
       'Tea is old. It grows in:\n\n- India\n- Kenya',
       ['Tea is old.', 'It grows in: India', 'It grows in: Kenya'],
     ],
+    ['## **Tea is old.**\n## "It is hot."\n## *Label*', ['**Tea is old.', '"It is hot."']],
     ['Tea cures all:\n\n-\n', ['Tea cures all:']],
     ['| Tea | Colour |\n|--|--|\n| Sencha. Yes | green |', ['| Sencha. Yes | green |']],
     ['Tea.\n[^A]: A label\n[^1]: An aside.', ['Tea.', 'An aside.']],
@@ -87,6 +88,7 @@ describe('what cite checks', () => {
       '| Tea | Is |\n|--|--|\n| Sencha | green [^a] |\n| Pu-erh | dark |',
       ['a: | Sencha | green |'],
     ],
+    ['It cures:[^a]\n- thirst[^b]', ['b: It cures: thirst', 'a: It cures:']],
     ['Tea is green.[^nobody](really)', ['nobody: Tea is green.(really)']],
   ])('in %j', (body, expected) => {
     expect(cited(body)).toEqual(expected);

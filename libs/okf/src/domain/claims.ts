@@ -18,12 +18,15 @@ export interface Statement {
 interface LeadIn {
   text: string;
   ids: string[];
+  /** The words by themselves, once for each source that they cite. */
+  alone: Statement[];
 }
 
-const NO_LEAD_IN: LeadIn = { text: '', ids: [] };
+const NO_LEAD_IN: LeadIn = { text: '', ids: [], alone: [] };
 const FOOTNOTE = /^ {0,3}\[\^([^[\]\s]{1,200})\]:[ \t]*(.*)/gm;
 const PROSE = /^(?:Paragraph|Task|HTMLBlock|CommentBlock|TableRow|TableHeader)$|Heading\d$/;
 const CONTAINER = /^(?:Blockquote|ListItem|Table)$/;
+const FULL_STOP = /[.!。！][*_~"'”’)\]]*$/;
 const NEARBY_LENGTH = 400;
 
 const isList = (node: SyntaxNode | null) => node?.name.endsWith('List') ?? false;
@@ -68,10 +71,18 @@ class Reader {
   readBlocks(container: SyntaxNode, outer: LeadIn): void {
     let forList = outer;
     for (const block of childrenOf(container)) {
-      if (isList(block)) for (const item of childrenOf(block)) this.readBlocks(item, forList);
+      if (isList(block)) this.readList(block, forList);
       else if (CONTAINER.test(block.name)) this.readBlocks(block, outer);
       forList = PROSE.test(block.name) ? this.readProse(block, outer) : outer;
     }
+  }
+
+  private readList(list: SyntaxNode, leadIn: LeadIn): void {
+    const first = this.statements.length;
+    for (const item of childrenOf(list)) this.readBlocks(item, { ...leadIn, alone: [] });
+    // If every item cites a source of its own, the lead-in's would go unchecked.
+    const asked = new Set(this.statements.slice(first).map(({ source }) => source));
+    this.keep(leadIn.alone.filter(({ source }) => !asked.has(source)));
   }
 
   /** Returns the lead-in for a list that follows. */
@@ -79,7 +90,7 @@ class Reader {
     const passage = readPassage(this.body, block);
     const words = wordsOf(passage.text);
     const level = Number(/Heading(\d)$/.exec(block.name)?.[1]);
-    const isLabel = (level > 0 && !/[.!]$/.test(words)) || block.name === 'TableHeader';
+    const isLabel = (level > 0 && !FULL_STOP.test(words)) || block.name === 'TableHeader';
     if (block.name !== 'TableRow') this.columns = '';
 
     let stretches: (Stretch & { ids?: string[] })[] = [];
@@ -88,7 +99,8 @@ class Reader {
     const last = stretches.at(-1);
     const leadsIn = /:[*_]*$/.test(words) && this.opensWithWords(block.nextSibling);
     const announces = leadsIn && last?.end === passage.text.length ? stretches.pop() : undefined;
-    for (const stretch of stretches) this.add(block, passage, stretch, outer);
+    for (const stretch of stretches) this.keep(this.statementsAt(block, passage, stretch, outer));
+    const alone = announces ? this.statementsAt(block, passage, announces, outer) : [];
 
     if (block.name === 'TableHeader') this.columns = words.slice(0, 300);
     if (level > 0) {
@@ -100,6 +112,7 @@ class Reader {
     return {
       text: `${outer.text}${wordsOf(passage.text.slice(start))} `,
       ids: announces?.ids ?? [],
+      alone,
     };
   }
 
@@ -116,14 +129,14 @@ class Reader {
     return inherits ? [...own, { start, end: passage.text.length, ids }] : own;
   }
 
-  private add(
+  private statementsAt(
     block: SyntaxNode,
     { text: whole }: Passage,
     { start, end, ids }: Stretch & { ids?: string[] },
     leadIn: LeadIn,
-  ): void {
+  ): Statement[] {
     const own = whole.slice(start, end);
-    if (!ids && !hasWords(own)) return;
+    if (!ids && !hasWords(own)) return [];
     const nearby = wordsOf(whole.slice(Math.max(0, start - NEARBY_LENGTH), start));
     const headings = this.headings.filter(Boolean).join(' > ');
     const statement = {
@@ -131,11 +144,14 @@ class Reader {
       line: this.lineAt(block.from + start + Math.max(0, own.search(/[^\s\u2060]/))),
       context: [headings, this.columns, nearby].filter(Boolean).join('\n').toWellFormed(),
     };
-    for (const source of new Set(ids ?? [undefined])) {
-      if (this.statements.push({ ...statement, source }) > okfLimits.claims) {
-        throw new InvalidConcept(`It makes more than the limit of ${okfLimits.claims} claims.`);
-      }
+    return [...new Set(ids ?? [undefined])].map((source) => ({ ...statement, source }));
+  }
+
+  private keep(statements: Statement[]): void {
+    if (this.statements.length + statements.length > okfLimits.claims) {
+      throw new InvalidConcept(`It makes more than the limit of ${okfLimits.claims} claims.`);
     }
+    this.statements.push(...statements);
   }
 
   /** Offsets are asked for in order. */
