@@ -162,20 +162,42 @@ describe('a lying server', () => {
     await expect(client.waitForSettlement(open.id)).rejects.toMatchObject(unverified('answer'));
   });
 
+  const streamOf = (...receipts) => ({
+    status: 200,
+    headers: { 'content-type': 'text/event-stream' },
+    body: receipts.map((receipt) => `data: ${JSON.stringify({ data: {}, receipt })}\n\n`).join(''),
+  });
+
   it('cannot drop or repeat a record in the stream of events', async () => {
     const receipts = [];
     for (let i = 0; i < 3; i++) receipts.push((await world.buyer.runCheck(SUM)).receipt);
     const follow = (...places: number[]) => {
-      const events = places.map(
-        (i) => `data: ${JSON.stringify({ data: {}, receipt: receipts[i] })}`,
-      );
-      const headers = { 'content-type': 'text/event-stream' };
-      proxy.conduct = () => ({ status: 200, headers, body: `${events.join('\n\n')}\n\n` });
+      proxy.conduct = () => streamOf(...places.map((i) => receipts[i]));
       return collect(client.events({ from: receipts[0].index }), places.length);
     };
     expect(await follow(0)).toMatchObject([{ id: receipts[0].id }]);
     await expect(follow(0, 2)).rejects.toMatchObject(unverified('answer'));
     await expect(follow(0, 0)).rejects.toMatchObject(unverified('answer'));
+  });
+
+  it('cannot pass off a record of another type as one that was asked for', async () => {
+    const { receipt } = await world.buyer.runCheck(SUM);
+    proxy.conduct = () => streamOf(receipt);
+    const follow = (type: string) => collect(client.events({ types: [type] }), 1);
+    expect(await follow(' Check.*')).toMatchObject([{ id: receipt.id }]);
+    await expect(follow('purchase.escrowed')).rejects.toMatchObject(unverified('answer'));
+  });
+
+  it('is waited for in an outage, once its stream has opened', async () => {
+    const { receipt: first } = await world.buyer.runCheck(SUM);
+    const { receipt: second } = await world.buyer.runCheck(SUM);
+    const down = { status: 502, body: '' };
+    const answers = [down, streamOf(first), down, streamOf(second)];
+    proxy.conduct = () => answers.shift();
+    const hasty = world.buyer.through(proxy.url, { retries: 0 });
+    const follow = () => collect(hasty.events({ types: ['check.*'] }), 2);
+    await expect(follow()).rejects.toMatchObject({ status: 502 });
+    expect(await follow()).toMatchObject([{ id: first.id }, { id: second.id }]);
   });
 
   it('cannot roll the log back, or prove growth that did not happen', async () => {

@@ -58,6 +58,7 @@ export class Context {
 
   constructor(
     readonly caller: Caller,
+    readonly ip: string,
     /** Calls the REST API as the caller. */
     readonly send: (request: InnerRequest) => Promise<LightMyRequestResponse>,
     readonly services: Services,

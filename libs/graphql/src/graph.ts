@@ -38,6 +38,6 @@ export class Graph {
 
   contextFor(request: FastifyRequest): Context {
     const send: Context['send'] = (inner) => this.loopback.send(request, inner);
-    return new Context(request.caller, send, this.services);
+    return new Context(request.caller, request.ip, send, this.services);
   }
 }

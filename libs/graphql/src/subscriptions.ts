@@ -24,13 +24,13 @@ export function subscriptionsOf(types: Types): Fields {
         },
         agentId: { type: GraphQLID, description: 'Only the records that concern this agent.' },
       },
-      subscribe(_root, { from, types, agentId }: EventsArgs, { caller, services }) {
+      subscribe(_root, { from, types, agentId }: EventsArgs, { caller, ip, services }) {
         const filter = parseInput(eventsQuery, {
           from: from?.toString(),
           types: types ?? undefined,
           agentId: agentId ?? undefined,
         });
-        return services.feed.follow({ caller, ...filter });
+        return services.feed.follow({ caller, ip, ...filter });
       },
       resolve: (event) => event,
     },

@@ -29,6 +29,15 @@ const typePatterns = z
   .min(1, 'must name a type, or be left out for every type')
   .max(MAX_TYPES, `has more than the limit of ${MAX_TYPES} types`);
 
+/** Whether a type is one of these, or of one of these families. No patterns means every type. */
+export function isOfTypes(patterns: readonly string[] | null | undefined, type: string): boolean {
+  return (
+    patterns?.some((pattern) =>
+      pattern.endsWith('*') ? type.startsWith(pattern.slice(0, -1)) : pattern === type,
+    ) ?? true
+  );
+}
+
 /** A record as streams and webhooks tell of it. */
 export const liveEvent = z.object({
   type: z.string(),

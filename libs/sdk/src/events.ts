@@ -1,7 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { liveEventOf, type LiveEvent } from '#schemas';
-import { ApiError, CounterfoilError } from './errors.js';
-import type { Session } from './session.js';
+import { eventsQuery, isOfTypes, liveEventOf, type LiveEvent } from '#schemas';
+import { ApiError, ConnectionError, CounterfoilError } from './errors.js';
+import { asRead, type Session } from './session.js';
 import { objectIn } from './transport.js';
 import { demand, demandAgreement, type Proven } from './verifier.js';
 import { pause } from './wait.js';
@@ -57,6 +57,9 @@ export async function openEvent(session: Session, event: unknown): Promise<Prove
   return record;
 }
 
+const isOutage = (error: unknown) =>
+  error instanceof ConnectionError || (error instanceof ApiError && error.status >= 500);
+
 export async function* followEvents(
   session: Session,
   { from, types, agentId }: EventFilter,
@@ -65,8 +68,16 @@ export async function* followEvents(
   const { http } = session;
   await session.pins(signal);
   const isWhole = !types && !agentId;
-  for (let next = from; ;) {
-    const response = await http.expect(ROUTE, { query: { from: next, types, agentId }, signal });
+  let hasOpened = false;
+  for (let next = from; ; await pause(RECONNECT_MS, signal)) {
+    const query = { from: next, types, agentId };
+    const response = await http.expect(ROUTE, { query, signal }).catch((error: unknown) => {
+      // A restart may take longer than the retries of one request.
+      if (!hasOpened || !isOutage(error)) throw error;
+    });
+    if (!response) continue;
+    hasOpened = true;
+    const patterns = asRead(eventsQuery, { types }).types;
     const start = response.headers.get('counterfoil-from');
     if (start !== null) next ??= Number(start);
     if (!response.headers.get('content-type')?.startsWith('text/event-stream')) {
@@ -84,9 +95,10 @@ export async function* followEvents(
       const expected = next ?? record.index;
       const isNext = isWhole ? record.index === expected : record.index >= expected;
       demand(isNext, 'answer', `it sent record ${record.index} where ${expected} was due`);
+      const isWanted = isOfTypes(patterns, record.type);
+      demand(isWanted, 'answer', `it sent a ${record.type} record, which was not asked for`);
       next = record.index + 1;
       yield record;
     }
-    await pause(RECONNECT_MS, signal);
   }
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { fieldProblem } from '#platform';
-import { ledgerEvent, type EventType } from '#schemas';
-import { isOfTypes } from './domain/audience.js';
+import { isOfTypes, ledgerEvent, type EventType } from '#schemas';
 
 type RecordSchema = z.ZodObject<{
   type: z.ZodLiteral<string>;

@@ -1,13 +1,5 @@
 import type { Entry } from '#ledger';
-
-/** Whether a type is one of these, or of one of these families. No patterns means every type. */
-export function isOfTypes(patterns: readonly string[] | null | undefined, type: string): boolean {
-  return (
-    patterns?.some((pattern) =>
-      pattern.endsWith('*') ? type.startsWith(pattern.slice(0, -1)) : pattern === type,
-    ) ?? true
-  );
-}
+import { isOfTypes } from '#schemas';
 
 const UUID_LENGTH = 36;
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { isOfTypes } from './audience.js';
+import { isOfTypes } from '#schemas';
 import { decide, evolve, MAX_SECRETS } from './endpoint.js';
 import { askedPauseMs, isDead, MAX_WINDOW, nextAttemptMs, nextWindow } from './retries.js';
 

@@ -3,16 +3,13 @@ import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import {
-  CONFIG,
   Endpoint,
   EVENT_STREAM,
   fieldProblem,
   LOGGER,
-  Problem,
   sendEventStream,
   STOPPING,
   type ApiRequest,
-  type Config,
 } from '#platform';
 import { count, eventsQuery, eventType, readAnswer, type EventsQuery } from '#schemas';
 import { eventTypes } from '../record-types.js';
@@ -36,12 +33,8 @@ function resumePointOf({ headers }: ApiRequest): number | undefined {
 
 @Controller()
 export class EventsController {
-  /** How many streams each key, or address without one, has open. */
-  private readonly held = new Map<string, number>();
-
   constructor(
     private readonly feed: RecordFeed,
-    @Inject(CONFIG) private readonly config: Config,
     @Inject(LOGGER) private readonly logger: Logger,
     @Inject(STOPPING) private readonly stopping: AbortSignal,
   ) {}
@@ -59,21 +52,16 @@ export class EventsController {
     @Req() request: ApiRequest<unknown, EventsQuery>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { caller, query } = request;
+    const { caller, ip, query } = request;
     const resumed = resumePointOf(request);
-    const release = this.hold(request);
-    try {
-      const subscription = await this.feed.follow(
-        { caller, ...query, from: resumed ?? query.from },
-        resumed === undefined ? 'from' : LAST_EVENT_ID,
-      );
-      // The reader reconnects, and resumes where it was.
-      await this.send(subscription, reply).catch((err: unknown) =>
-        this.logger.warn({ err, requestId: request.id }, 'an event stream failed'),
-      );
-    } finally {
-      release();
-    }
+    const subscription = await this.feed.follow(
+      { caller, ip, ...query, from: resumed ?? query.from },
+      resumed === undefined ? 'from' : LAST_EVENT_ID,
+    );
+    // The reader reconnects, and resumes where it was.
+    await this.send(subscription, reply).catch((err: unknown) =>
+      this.logger.warn({ err, requestId: request.id }, 'an event stream failed'),
+    );
   }
 
   @Endpoint({
@@ -100,23 +88,5 @@ export class EventsController {
         yield Buffer.concat(batch.splice(0).map(({ frame }) => frame));
       }
     }).finally(() => subscription.close());
-  }
-
-  /** A stream is a request that does not end, so the rate limit also caps how many may be open. */
-  private hold({ caller, ip }: ApiRequest): () => void {
-    const { held } = this;
-    const { rateLimit } = this.config;
-    const holder = 'keyId' in caller ? caller.keyId : ip;
-    const open = held.get(holder) ?? 0;
-    if (rateLimit > 0 && caller.role !== 'admin' && open >= rateLimit) {
-      const detail = `The limit of ${rateLimit} open streams for one key or address is used up.`;
-      throw new Problem(429, 'too_many_streams', detail, { headers: { 'retry-after': '10' } });
-    }
-    held.set(holder, open + 1);
-    return () => {
-      const left = (held.get(holder) ?? 1) - 1;
-      if (left > 0) held.set(holder, left);
-      else held.delete(holder);
-    };
   }
 }

@@ -4,12 +4,14 @@ import type { Logger } from 'pino';
 import { ContentAccess, Ledger, LogStore } from '#ledger';
 import {
   ApiKeys,
+  CONFIG,
   fieldProblem,
   LOGGER,
   Problem,
   repeatEvery,
   STOPPING,
   unavailable,
+  type Config,
   type Repeating,
 } from '#platform';
 import { Pace } from '../pace.js';
@@ -25,10 +27,14 @@ const POLL_MS = 100;
 const GAP_MS_PER_SUBSCRIPTION = 0.1;
 const MIN_GAP_MS = 10;
 
+const holderOf = ({ caller, ip }: FollowOptions) => ('keyId' in caller ? caller.keyId : ip);
+
 /** The log as it grows, for any number of readers. With none, it does nothing at all. */
 @Injectable()
 export class RecordFeed implements OnModuleDestroy {
   private readonly subscriptions = new Set<Subscription>();
+  /** How many each key, or address without one, has open. */
+  private readonly held = new Map<string, number>();
   private readonly source: Source;
   private size = 0;
   private watcher: Repeating | undefined;
@@ -41,6 +47,7 @@ export class RecordFeed implements OnModuleDestroy {
     private readonly reads: SharedReads,
     access: ContentAccess,
     pace: Pace,
+    @Inject(CONFIG) private readonly config: Config,
     @Inject(LOGGER) private readonly logger: Logger,
     @Inject(STOPPING) private readonly stopping: AbortSignal,
   ) {
@@ -53,7 +60,7 @@ export class RecordFeed implements OnModuleDestroy {
    * at shutdown, and throws a `Problem` once the caller's key is revoked.
    *
    * @example
-   * for await (const event of await feed.follow({ caller, types: ['purchase.*'] })) show(event);
+   * for await (const event of await feed.follow({ caller, ip, types: ['purchase.*'] })) show(event);
    */
   async follow(options: FollowOptions, fromField = 'from'): Promise<Subscription> {
     assertKnownTypes(options.types);
@@ -66,6 +73,7 @@ export class RecordFeed implements OnModuleDestroy {
       const detail = `This server has reached its limit of ${MAX_SUBSCRIPTIONS} open streams.`;
       throw unavailable('too_many_streams', detail);
     }
+    this.hold(options);
     if (!this.watcher) {
       this.watcher = repeatEvery(POLL_MS, this.logger.child({ task: 'feed' }), () => this.look());
       this.ledger.commits.on('commit', this.wake);
@@ -80,8 +88,25 @@ export class RecordFeed implements OnModuleDestroy {
     for (const subscription of this.subscriptions) subscription.close();
   }
 
+  /** A stream is a request that does not end, so the rate limit also caps how many may be open. */
+  private hold(options: FollowOptions): void {
+    const { rateLimit } = this.config;
+    const open = this.held.get(holderOf(options)) ?? 0;
+    if (rateLimit > 0 && options.caller.role !== 'admin' && open >= rateLimit) {
+      const detail = `The limit of ${rateLimit} open streams for one key or address is used up.`;
+      throw new Problem(429, 'too_many_streams', detail, { headers: { 'retry-after': '10' } });
+    }
+    this.held.set(holderOf(options), open + 1);
+  }
+
   private leave(subscription: Subscription): void {
-    if (!this.subscriptions.delete(subscription) || this.subscriptions.size > 0) return;
+    if (!this.subscriptions.delete(subscription)) return;
+    const holder = holderOf(subscription.options);
+    const left = (this.held.get(holder) ?? 1) - 1;
+    if (left > 0) this.held.set(holder, left);
+    else this.held.delete(holder);
+
+    if (this.subscriptions.size > 0) return;
     this.ledger.commits.off('commit', this.wake);
     void this.watcher?.stop();
     this.watcher = undefined;

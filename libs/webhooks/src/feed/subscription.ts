@@ -1,7 +1,6 @@
 import type { ContentAccess, Entry } from '#ledger';
 import { isOperator, type Caller, type Problem } from '#platform';
-import type { LiveEvent } from '#schemas';
-import { isOfTypes } from '../domain/audience.js';
+import { isOfTypes, type LiveEvent } from '#schemas';
 import type { Pace } from '../pace.js';
 import type { Notice, SharedReads, Telling } from './shared-reads.js';
 
@@ -13,6 +12,8 @@ const BATCH_PAGES = 5;
 
 export interface FollowOptions {
   caller: Caller;
+  /** By which the streams of a caller with no key are counted. */
+  ip: string;
   /** The first log index to give. By default, the next to be written. */
   from?: number;
   /** Record types, or families such as `purchase.*`. By default, all. */
