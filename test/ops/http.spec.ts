@@ -112,6 +112,19 @@ describe('recovering a lost key', () => {
     expect(await admin.read(`/v1/agents/${agent.id}?fresh=true`)).toEqual(before);
   });
 
+  it('takes the agent back from a thief, whose key cannot replace the wallet', async () => {
+    const [agent, thief] = [await provenAgent(), await registerAgent(shared.server)];
+    const [path, wallet] = [`/v1/agents/${agent.id}`, thief.wallet.address];
+    const { message } = await agent.read(`${path}/challenge?wallet=${wallet}`);
+    const proof = { wallet, signature: await thief.wallet.signMessage({ message }) };
+    expect(await codeOf(agent.post(`${path}/wallet`, proof))).toBe('wallet_fixed');
+
+    const { data } = await agent.write(`/v1/keys/${agent.id}/rotate`, { overlapSeconds: 0 });
+    expect((await recover(agent, await signedBy(agent.wallet, agent))).status).toBe(201);
+    expect(await works(withKey(data.apiKey))).toBe(false);
+    expect((await shared.server.admin.write(`${path}/wallet`, proof)).data.wallet).toBe(wallet);
+  });
+
   it('is refused for a wallet that was only claimed', async () => {
     const agent = await registerAgent(shared.server);
     expect(await codeOf(recover(agent, { signature: '0x00' }))).toBe('no_proven_wallet');

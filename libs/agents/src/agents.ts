@@ -18,6 +18,7 @@ export const agentAggregate: Aggregate<Agent, AgentEvent, AgentRefusal> = {
     ],
     has_identity: [409, 'The agent already has an identity, or has asked for one.'],
     cap_raised: [403, 'Only the operator may raise or remove a cap.'],
+    wallet_fixed: [403, 'The agent has proven a wallet, which only the operator may replace.'],
     no_vouch_to_withdraw: [409, 'The agent is not vouched for.'],
   },
 };

@@ -25,7 +25,7 @@ export class ProveWalletHandler implements ICommandHandler<ProveWallet> {
     const wallet = checkedWallet(body.wallet, 'wallet');
     await this.proofs.mustBeSigned(agentId, { wallet }, signature);
     const appended = await this.streams.decide(write, agentAggregate, agentId, (agent) =>
-      decideWalletProof(agent, { agentId, wallet }),
+      decideWalletProof(agent, { agentId, wallet, byOperator: write.caller.role === 'admin' }),
     );
     return appended ?? this.streams.earlier(streamOf.agent(agentId), 'wallet.proven');
   }

@@ -61,7 +61,8 @@ export class WalletsController {
   @Endpoint({
     name: 'proveWallet',
     route: 'POST /v1/agents/:id/wallet',
-    summary: 'Prove a wallet. From then on the agent is paid there, and pays from there',
+    summary:
+      'Prove the wallet that an agent is paid at, and pays from. Only the operator replaces it',
     access: ['admin', 'agent'],
     idOf: 'agent',
     body: proveWalletRequest,

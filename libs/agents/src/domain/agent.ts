@@ -12,7 +12,8 @@ export type Agent = {
   caps: SpendingCaps;
 } | null;
 
-export type AgentRefusal = 'not_vouched' | 'no_vouch_to_withdraw' | 'has_identity' | 'cap_raised';
+export type AgentRefusal =
+  'not_vouched' | 'no_vouch_to_withdraw' | 'has_identity' | 'cap_raised' | 'wallet_fixed';
 type AgentDecision = Decision<AgentEvent, AgentRefusal>;
 
 const NOTHING_NEW: AgentDecision = { ok: true, events: [] };
@@ -91,12 +92,14 @@ export function decideCaps(
   return record({ type: 'agent.capped', facts: { agentId, perPurchase, perDay }, content: {} });
 }
 
+/** A proven wallet is paid, and can take the agent back from a stolen key, so no key of its own replaces it. */
 export function decideWalletProof(
   agent: Agent,
-  facts: EventOf<'wallet.proven'>['facts'],
+  { byOperator, ...facts }: EventOf<'wallet.proven'>['facts'] & { byOperator: boolean },
 ): AgentDecision {
   if (!agent) return NOT_FOUND;
   if (agent.provenWallet === facts.wallet) return NOTHING_NEW;
+  if (agent.provenWallet && !byOperator) return { ok: false, refusal: 'wallet_fixed' };
   return record({ type: 'wallet.proven', facts, content: {} });
 }
 
