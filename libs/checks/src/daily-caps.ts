@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { CONFIG, Database, Problem, type Config } from '#platform';
+import { CONFIG, Database, networkOf, Problem, type Config } from '#platform';
 import { sha256Hex } from '#proof';
 import type { ModelBudget } from '#schemas';
 
@@ -32,8 +32,8 @@ function today() {
   return { day, resetsAt: new Date(Date.parse(day) + DAY_MS).toISOString() };
 }
 
-const nameOf = ({ actor, address }: Payer, day: string) =>
-  actor === 'anonymous' && address ? sha256Hex(`${day} ${address}`) : actor;
+export const nameOf = ({ actor, address }: Payer, day: string) =>
+  actor === 'anonymous' && address ? sha256Hex(`${day} ${networkOf(address)}`) : actor;
 
 /**
  * Anyone can get an agent key, so what callers may spend on providers is capped by the UTC day, in

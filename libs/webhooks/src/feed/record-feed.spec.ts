@@ -21,7 +21,7 @@ it('caps the streams that one address holds, however they were opened', async ()
   try {
     const first = await follow('2001:db8::1');
     await follow('2001:db8::1');
-    await expect(follow('2001:db8::1')).rejects.toMatchObject({ code: 'too_many_streams' });
+    await expect(follow('2001:db8::2')).rejects.toMatchObject({ code: 'too_many_streams' });
     await follow('2001:db8:1::1');
 
     first.close();

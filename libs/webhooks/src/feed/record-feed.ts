@@ -7,6 +7,7 @@ import {
   CONFIG,
   fieldProblem,
   LOGGER,
+  networkOf,
   Problem,
   repeatEvery,
   STOPPING,
@@ -27,7 +28,8 @@ const POLL_MS = 100;
 const GAP_MS_PER_SUBSCRIPTION = 0.1;
 const MIN_GAP_MS = 10;
 
-const holderOf = ({ caller, ip }: FollowOptions) => ('keyId' in caller ? caller.keyId : ip);
+const holderOf = ({ caller, ip }: FollowOptions) =>
+  'keyId' in caller ? caller.keyId : networkOf(ip);
 
 /** The log as it grows, for any number of readers. With none, it does nothing at all. */
 @Injectable()
