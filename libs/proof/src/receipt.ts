@@ -37,6 +37,8 @@ function reading<T>(part: ReceiptPart, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
+    // A caller's own JSON.parse sets no limit on depth, and canonical JSON is made by recursion.
+    if (error instanceof RangeError) throw new Fault(part, 'it is nested too deep to read');
     throw error instanceof FormatError ? new Fault(part, error.message) : error;
   }
 }
@@ -44,11 +46,13 @@ function reading<T>(part: ReceiptPart, parse: () => T): T {
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null;
 
-const isTextList = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((item) => typeof item === 'string');
+function handoversIn(value: unknown): string[] {
+  const isTextList = Array.isArray(value) && value.every((item) => typeof item === 'string');
+  demand(isTextList, 'receipt', 'its "handovers" are not a list of texts');
+  return value;
+}
 
-function openCheckpoint(signed: string, pinned: VerifierKey, handovers: unknown): Checkpoint {
-  demand(isTextList(handovers), 'receipt', 'its "handovers" are not a list of texts');
+function openCheckpoint(signed: string, pinned: VerifierKey, handovers: string[]): Checkpoint {
   const keys = reading('key', () => followHandovers(pinned, handovers));
   const note = reading('signature', () => parseNote(signed));
   const signatures = keys.map((key) => checkNote(note, key));
@@ -81,7 +85,7 @@ function checkContent(content: unknown, leaf: Leaf): void {
   demand(commitment === leaf.commitment, 'content', 'it does not hash to the recorded commitment');
 }
 
-type CheckpointOpener = (signed: string, handovers: unknown) => Checkpoint;
+type CheckpointOpener = (signed: string, handovers: string[]) => Checkpoint;
 
 function verify(receipt: unknown, open: CheckpointOpener): Verification {
   demand(isObject(receipt), 'receipt', 'it is not a JSON object');
@@ -91,7 +95,7 @@ function verify(receipt: unknown, open: CheckpointOpener): Verification {
   demand(leafText.isWellFormed(), 'leaf', 'it holds a lone surrogate');
 
   const { index, path, checkpoint: signed } = reading('proof', () => parseProof(proofText));
-  const checkpoint = open(signed, receipt.handovers ?? []);
+  const checkpoint = open(signed, handoversIn(receipt.handovers ?? []));
 
   // The stated hash proves nothing by itself. It only tells which side of a broken path changed.
   const leafHash = hashLeaf(leafText);
@@ -136,7 +140,10 @@ export function verifyCheckpoint(
   key: VerifierKey,
   handovers: unknown = [],
 ): { ok: true; checkpoint: Checkpoint } | Failure {
-  return orFailure(() => ({ ok: true, checkpoint: openCheckpoint(signed, key, handovers) }));
+  return orFailure(() => ({
+    ok: true,
+    checkpoint: openCheckpoint(signed, key, handoversIn(handovers)),
+  }));
 }
 
 /** `verifyReceipt` for many receipts: a run of them under one checkpoint has its signature checked once. */
