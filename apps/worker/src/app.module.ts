@@ -51,7 +51,14 @@ export async function assembleApp(
   teardown.add(() => database.close());
   const node = await startNode({ rpcUrl, dataDir, keys, logger });
   teardown.add(() => node.stop());
-  const chain = await openChain({ node, keys, dataSource: database.dataSource, logger });
+  const lacksPublicUrl = !config.publicUrl;
+  const chain = await openChain({
+    node,
+    keys,
+    dataSource: database.dataSource,
+    logger,
+    lacksPublicUrl,
+  });
   teardown.add(() => chain.close());
 
   return {
