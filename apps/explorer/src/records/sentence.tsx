@@ -61,7 +61,8 @@ function ending({
   return say`${agent(sellerId)} was paid ${formatUsdc(toSeller)}${share} by ${agent(buyerId)}, because ${why}.${owed}`;
 }
 
-function sentenceOf(record: KnownRecord): ReactNode {
+function sentenceOf(happening: Happening): ReactNode {
+  const record = happening as KnownRecord;
   const { type, facts } = record;
   const actor = <Actor actor={record.actor} />;
   switch (type) {
@@ -208,9 +209,9 @@ function sentenceOf(record: KnownRecord): ReactNode {
       return say`${actor} had records sent to a webhook again.`;
     default:
       // A page that was loaded before an upgrade can meet a type that is newer than it.
-      return say`${actor} recorded “${humanize((record as Happening).type)}”.`;
+      return say`${actor} recorded “${humanize(happening.type)}”.`;
   }
 }
 
 /** What a record says, from its public leaf alone. */
-export const Sentence = ({ of }: { of: Happening }) => sentenceOf(of as KnownRecord);
+export const Sentence = ({ of }: { of: Happening }) => sentenceOf(of);
