@@ -1,11 +1,12 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { FormatError, parseCheckpoint, parseVerifierKey, verifyReceipt } from '#proof';
 import { attemptOf, urlOf } from './checks/support/github.js';
 import { handover, issueReceipts, newKey } from './support/receipts.js';
 
 // The long form: FUZZ_ROUNDS=8000 FUZZ_SEED=2 npm test -- test/fuzz
-const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 400);
+const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 150);
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 const HEAP_MB = 192;
 const DEADLINE_MS = 50_000 + 20 * ROUNDS;
@@ -53,5 +54,22 @@ describe('mutated input, in a process with a small heap and a deadline', () => {
     expect(faults).toEqual([]);
     // Mutations that were all harmless, or all fatal, would test little.
     expect(Math.min(answered, refused)).toBeGreaterThan(0);
+  });
+});
+
+describe('what a short run may miss', () => {
+  const { key, receipt } = samples();
+
+  it('is refused in a key or a checkpoint', () => {
+    expect(() => parseVerifierKey('a'.repeat(300_000) + key)).toThrow(FormatError);
+    expect(() => parseCheckpoint(`\n1\n${'A'.repeat(43)}=\n`)).toThrow('origin is empty');
+  });
+
+  it('is refused in a receipt', () => {
+    const deep = JSON.parse('['.repeat(20_000) + ']'.repeat(20_000));
+    const partOf = (changes) =>
+      verifyReceipt({ ...receipt, ...changes }, parseVerifierKey(key)).part;
+    expect(partOf({ handovers: deep })).toBe('receipt');
+    expect(partOf({ content: { salt: '', value: deep } })).toBe('content');
   });
 });
