@@ -69,11 +69,13 @@ export async function* followEvents(
   await session.pins(signal);
   const isWhole = !types && !agentId;
   let hasOpened = false;
-  for (let next = from; ; await pause(RECONNECT_MS, signal)) {
+  for (let next = from; ;) {
+    if (hasOpened) await pause(RECONNECT_MS, signal);
     const query = { from: next, types, agentId };
     const response = await http.expect(ROUTE, { query, signal }).catch((error: unknown) => {
       // A restart may take longer than the retries of one request.
-      if (!hasOpened || !isOutage(error)) throw error;
+      if (hasOpened && isOutage(error)) return null;
+      throw error;
     });
     if (!response) continue;
     hasOpened = true;
