@@ -15,7 +15,8 @@ export default {
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
-  maxWorkers: 2,
+  // End-to-end tests spend much of their time waiting.
+  maxWorkers: 3,
   transformIgnorePatterns: ['/node_modules/playwright-core/'],
   moduleNameMapper: {
     // Published for `import` alone, which Jest's CommonJS resolver does not see.

@@ -13,7 +13,8 @@ export type Settings = Record<string, string | undefined>;
 /** Starts the built command line, with these COUNTERFOIL_ settings and none from the outside. */
 export function spawnCli(args: string[], settings: Settings = {}) {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !name.startsWith('COUNTERFOIL_'),
+    // No test reaches a public host, and reading extra certificates slows every start.
+([name]) => !name.startsWith('COUNTERFOIL_') && name !== 'NODE_EXTRA_CA_CERTS',
   );
   const given = Object.entries({ HOME, ...settings }).map(([name, value]) => [
     `COUNTERFOIL_${name}`,

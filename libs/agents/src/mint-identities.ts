@@ -27,18 +27,22 @@ export class MintIdentities implements Duty {
     return this.chain.setbacks.withFailed(this.kind, await this.due(limit));
   }
 
-  private due(limit: number): Promise<{ subject: string; step: string }[]> {
+  /** A token's id can change until its mint is final, and a hand-over signed for it could not. */
+  private async due(limit: number): Promise<{ subject: string; step: string }[]> {
     return this.database.query(
       `SELECT agent_id AS subject, step FROM identities
-       WHERE step = 'mint' OR (step = 'hand-over' AND has_wallet) ORDER BY agent_id LIMIT $1`,
-      [limit],
+       WHERE step = 'mint' OR (step = 'hand-over' AND has_wallet AND agent_id <> ALL($2::uuid[]))
+       ORDER BY agent_id LIMIT $1`,
+      [limit, await this.chain.reorgs.provisional('mint')],
     );
   }
 
   run(agentId: string): Promise<void> {
     return this.chain.setbacks.attempt(this.kind, agentId, async () => {
+      const provisional = await this.chain.reorgs.provisional('mint');
       const { state: agent } = await this.streams.load(agentAggregate, agentId);
       if (agent?.identity.status === 'PENDING') return this.mint(agentId);
+      if (provisional.includes(agentId)) return;
       if (agent?.identity.status !== 'MINTED' || !agent.tokenInCustody || !agent.provenWallet)
         return;
       const { tokenId } = agent.identity;

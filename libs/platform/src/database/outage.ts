@@ -2,9 +2,9 @@
 const OUTAGE_STATE = /^(08|53|57|58)[0-9A-Z]{3}$|^25006$/;
 const SOCKET_FAULT =
   /^E(CONNREFUSED|CONNRESET|PIPE|TIMEDOUT|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN)$/;
-// node-postgres gives these no code.
+// node-postgres gives these no code, and Postgres shares the last one's with ordinary refusals.
 const LOST_CONNECTION =
-  /Connection terminated|connection error|timeout exceeded when trying to connect/;
+  /Connection terminated|connection error|timeout exceeded when trying to connect|not currently accepting connections/;
 
 export const codeOf = (error: unknown): string =>
   error instanceof Error && 'code' in error ? String(error.code) : '';
