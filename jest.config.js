@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 
-const libraries = readdirSync(new URL('libs', import.meta.url)).join('|');
+const libraries = readdirSync(`${import.meta.dirname}/libs`).join('|');
 
 // Everything is compiled to CommonJS, packages too: Jest's ESM mode cannot load Nest's mix of both.
 const swc = (parser, transform) => [

@@ -90,7 +90,7 @@ const cli = async () => `# The command line
 Every command takes \`--help\`, and \`--json\` to print JSON instead of text. Exit 2 is a usage error,
 and exit 1 any other failure. [Configuration](configuration.md) lists the variables that they read.
 
-${subcommandsOf(await buildProgram()).join('\n\n')}
+${subcommandsOf(buildProgram()).join('\n\n')}
 `;
 
 for (const [name, text] of Object.entries({ configuration: configuration(), cli: await cli() })) {

@@ -41,9 +41,11 @@ async function offer(url: string, requests: Request[], perSecond: number) {
   const startedAt = performance.now();
   const seconds = () => (performance.now() - startedAt) / 1000;
   const sent = [];
-  for (; seconds() < OVERLOAD_SECONDS; await sleep(5))
+  while (seconds() < OVERLOAD_SECONDS) {
+    await sleep(5);
     while (sent.length < seconds() * perSecond)
       sent.push(send(requests[sent.length % requests.length] as Request));
+  }
   const answers = await Promise.all(sent);
   agent.destroy();
   const taken = answers.filter(({ status }) => status === 201);

@@ -246,7 +246,6 @@ async function countingProxy(databaseUrl: string) {
     client.pipe(database).pipe(client);
     // Each statement ends with CommandComplete, whose tag follows a four-byte length.
     database.on('data', (bytes) => {
-      // eslint-disable-next-line no-control-regex
       counter.statements += bytes.toString('latin1').match(/C\0\0\0.SELECT \d+\0/gs)?.length ?? 0;
     });
   }).listen(0, '127.0.0.1');

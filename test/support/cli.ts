@@ -14,7 +14,7 @@ export type Settings = Record<string, string | undefined>;
 export function spawnCli(args: string[], settings: Settings = {}) {
   const inherited = Object.entries(process.env).filter(
     // No test reaches a public host, and reading extra certificates slows every start.
-([name]) => !name.startsWith('COUNTERFOIL_') && name !== 'NODE_EXTRA_CA_CERTS',
+    ([name]) => !name.startsWith('COUNTERFOIL_') && name !== 'NODE_EXTRA_CA_CERTS',
   );
   const given = Object.entries({ HOME, ...settings }).map(([name, value]) => [
     `COUNTERFOIL_${name}`,

@@ -86,7 +86,10 @@ async function operationsOf({ url, ids, agents, size }: Ledger): Promise<Operati
     const { operationId: name, parameters = [] } = get;
     const queries = { ...(variants[name] ?? { '': {} }) };
     // These page by something other than the log's index.
-    if (parameters.some((each) => each.name === 'cursor') && !/^(scores|leaderboard|keys|webhooks|chainTransactions)$/.test(name))
+    if (
+      parameters.some((each) => each.name === 'cursor') &&
+      !/^(scores|leaderboard|keys|webhooks|chainTransactions)$/.test(name)
+    )
       queries['last page'] = { cursor: '2500' };
     const id = pool && (() => anyOf(pool));
     return Object.entries(queries).map(([label, query]) => ({ name, path, label, id, query }));

@@ -62,7 +62,10 @@ export function refuseCostly(
 
   function visitField(node: FieldNode, { type, times, depth, pageRows }: Place): void {
     const field = type?.getFields()[node.name.value];
-    if (!field) return visitIntrospection(node, depth);
+    if (!field) {
+      visitIntrospection(node, depth);
+      return;
+    }
     if (depth > MAX_DEPTH) {
       const detail = `The query is nested deeper than the limit of ${MAX_DEPTH}.`;
       throw new Problem(400, 'query_too_deep', detail);

@@ -91,7 +91,7 @@ export class Engine {
     const { schema } = this;
     let document = this.valid.get(query);
     if (!document) {
-      document = parse(query, { maxTokens: MAX_TOKENS });
+      document = parse(query, { maxLexicalTokens: MAX_TOKENS });
       const errors = validate(schema, document, undefined, { maxErrors: MAX_ERRORS });
       if (errors.length > 0) return { errors };
       this.valid.set(query, document);

@@ -29,7 +29,10 @@ function unauthorized(code: string, detail: string): Problem {
 export function createAdmission(keys: ApiKeys, requestsPerMinute: number): Admit {
   const limit = requestsPerMinute > 0 ? new RateLimit(requestsPerMinute) : undefined;
 
-  function judge(known: Caller | null, ...[request, reply, { access, unlimited }]: Parameters<Admit>): void {
+  function judge(
+    known: Caller | null,
+    ...[request, reply, { access, unlimited }]: Parameters<Admit>
+  ): void {
     const caller = (request.caller = known ?? ANONYMOUS);
     if (caller.role !== 'admin' && !unlimited) limit?.spend(request, reply);
 
@@ -55,6 +58,7 @@ export function createAdmission(keys: ApiKeys, requestsPerMinute: number): Admit
     const apiKey = apiKeyOf(request);
     const known = apiKey ? keys.identify(apiKey) : null;
     if (known instanceof Promise) return known.then((found) => judge(found, request, reply, spec));
-    return judge(known, request, reply, spec);
+    judge(known, request, reply, spec);
+    return undefined;
   };
 }

@@ -3,7 +3,7 @@ import { maxHeaderSize, type IncomingMessage } from 'node:http';
 import type { ArgumentsHost, DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyContextConfig, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import type { Config } from '../config.js';
 import { ApiKeys } from '../keys/api-keys.js';
@@ -24,7 +24,12 @@ const REQUEST_ID = 'x-request-id';
 
 type Fail = (error: unknown, request: FastifyRequest, reply: FastifyReply) => void;
 
-function guardEndpoints(fastify: FastifyInstance, admit: Admit, fail: Fail, traffic: Traffic): void {
+function guardEndpoints(
+  fastify: FastifyInstance,
+  admit: Admit,
+  fail: Fail,
+  traffic: Traffic,
+): void {
   fastify.decorateRequest('caller');
   // Bodies stay bytes until `validate`: the stock parser would round numbers and drop repeated keys.
   fastify.removeAllContentTypeParsers();
@@ -79,7 +84,9 @@ export async function createHttpApp(
 ): Promise<NestFastifyApplication> {
   const fail: Fail = (error, request, reply) => {
     sendProblem(error, request, reply, logger);
-    traffic.emit('problem', request.routeOptions.config?.endpoint?.name ?? 'other', reply.statusCode);
+    // A request whose URL cannot be read has no route.
+    const route = request.routeOptions.config as FastifyContextConfig | undefined;
+    traffic.emit('problem', route?.endpoint?.name ?? 'other', reply.statusCode);
   };
   const https = readTls(config);
   const adapter = new FastifyAdapter({
