@@ -85,7 +85,7 @@ const subcommandsOf = (command: Command) =>
     .filter((each) => each.name() !== 'help')
     .flatMap(sectionsOf);
 
-const cli = async () => `# The command line
+const cli = () => `# The command line
 
 Every command takes \`--help\`, and \`--json\` to print JSON instead of text. Exit 2 is a usage error,
 and exit 1 any other failure. [Configuration](configuration.md) lists the variables that they read.
@@ -93,7 +93,7 @@ and exit 1 any other failure. [Configuration](configuration.md) lists the variab
 ${subcommandsOf(buildProgram()).join('\n\n')}
 `;
 
-for (const [name, text] of Object.entries({ configuration: configuration(), cli: await cli() })) {
+for (const [name, text] of Object.entries({ configuration: configuration(), cli: cli() })) {
   const filepath = fileURLToPath(new URL(`../../docs/${name}.md`, import.meta.url));
   const page = await format(`<!-- Written from the code by: ${REGENERATE} -->\n\n${text}`, {
     ...(await resolveConfig(filepath)),

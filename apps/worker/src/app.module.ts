@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { setFlagsFromString } from 'node:v8';
 import { Module, type DynamicModule } from '@nestjs/common';
 import type { Logger } from 'pino';
 import { ActivityModule } from '#activity';
@@ -44,6 +45,8 @@ export async function assembleApp(
   logger: Logger,
   teardown: Teardown,
 ): Promise<DynamicModule> {
+  // On a machine with memory to spare, V8 would let the heap grow to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=50');
   const { dataDir, databaseUrl: url, rpcUrl } = config;
   const keys = await loadChainKeys(config);
 

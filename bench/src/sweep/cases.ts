@@ -154,7 +154,7 @@ async function apiCases(ledger: Ledger): Promise<Case[]> {
           variables: { ...rest, after, from: from && Number(from), id: id?.(), input: input?.() },
         });
     }
-    if (client[name] && name !== 'checkpoint') {
+    if (typeof client[name] === 'function' && name !== 'checkpoint') {
       const filter = Object.keys(query ?? {}).length > 0 ? query : undefined;
       runs.SDK = async () => {
         const args = [id?.(), input?.() ?? filter?.q ?? filter].filter(Boolean);

@@ -1,4 +1,3 @@
-import { setImmediate as nextPass } from 'node:timers/promises';
 import { unavailable } from '#platform';
 import type { Appended } from '../record.js';
 import type { AppendRequest, Conflict } from './extend-log.js';
@@ -11,6 +10,9 @@ export interface Capacity {
 const MIB = 1024 * 1024;
 const PER_COMMIT: Capacity = { records: 1000, contentLength: 8 * MIB };
 const IN_QUEUE: Capacity = { records: 20_000, contentLength: 128 * MIB };
+
+/** With this much queued, the database starts on it while the rest of a burst is still being read. */
+const HEAD_START = { requests: 32, records: 400 };
 
 interface Waiting extends AppendRequest {
   load: Capacity;
@@ -31,6 +33,7 @@ export class GroupCommit {
   private readonly queue: Waiting[] = [];
   private readonly queued: Capacity = { records: 0, contentLength: 0 };
   private draining: Promise<void> | undefined;
+  private begin: (() => void) | undefined;
 
   constructor(
     private readonly commit: (requests: AppendRequest[]) => Promise<(Appended | Conflict)[]>,
@@ -52,6 +55,8 @@ export class GroupCommit {
       this.queue.push({ records, reservations, load, resolve, reject });
       add(this.queued, load, 1);
       this.draining ??= this.drain();
+      if (this.queue.length >= HEAD_START.requests || this.queued.records >= HEAD_START.records)
+        this.begin?.();
     });
   }
 
@@ -62,7 +67,8 @@ export class GroupCommit {
 
   private async drain(): Promise<void> {
     // Requests that arrived together are read in this pass of the event loop, and join this commit.
-    await nextPass();
+    await new Promise<void>((begin) => setImmediate((this.begin = begin)));
+    this.begin = undefined;
     while (this.queue.length > 0) {
       const group = this.takeGroup();
       try {
