@@ -17,7 +17,11 @@ export default {
   testTimeout: 60_000,
   // End-to-end tests spend much of their time waiting.
   maxWorkers: 3,
-  transformIgnorePatterns: ['/node_modules/playwright-core/'],
+  // These are large, and CommonJS already.
+  transformIgnorePatterns: [
+    '/node_modules/(playwright-core|typeorm|rxjs|bullmq|ioredis|graphql|ajv|fastify|undici|yaml|pg|axe-core)/(?!node_modules/)',
+    '/node_modules/.*/(_cjs|dist/cjs)/',
+  ],
   moduleNameMapper: {
     // Published for `import` alone, which Jest's CommonJS resolver does not see.
     '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',

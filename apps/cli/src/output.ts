@@ -7,6 +7,9 @@ export interface JsonOption {
   json?: boolean;
 }
 
+/** 2 is left for a usage error. */
+export const VERDICT_EXIT_CODES = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: 3 };
+
 /** A mistake in how the command was called. It exits 2. */
 export class UsageError extends Error {
   override readonly name = 'UsageError';

@@ -15,10 +15,8 @@ import {
   usesModels,
   type ModelSettings,
 } from '#verifiers';
-import { print, UsageError, type JsonOption } from '../output.js';
+import { print, UsageError, VERDICT_EXIT_CODES, type JsonOption } from '../output.js';
 import { cardOf, markdown, terminal } from './card.js';
-
-const EXIT_CODES = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: 3 };
 
 export interface CheckOptions extends JsonOption {
   format: 'terminal' | 'markdown' | 'json';
@@ -81,7 +79,7 @@ export async function check(request: object, options: CheckOptions): Promise<voi
     // Exit 1 would say that the claim is false.
     const { message } = failure as Error;
     print({ json }, { ok: false, error: message }, [`NOT_CHECKED: ${message}`]);
-    process.exitCode = EXIT_CODES.NOT_CHECKED;
+    process.exitCode = VERDICT_EXIT_CODES.NOT_CHECKED;
     return;
   }
   const { data, receipt } = answer;
@@ -92,5 +90,5 @@ export async function check(request: object, options: CheckOptions): Promise<voi
     { method: input.method, ...findings, receipt, doesNotProve },
     cardOf(input, data, receipt, style),
   );
-  process.exitCode = EXIT_CODES[data.verdict];
+  process.exitCode = VERDICT_EXIT_CODES[data.verdict];
 }

@@ -9,7 +9,7 @@ import {
   type ServiceView,
   type Written,
 } from '#sdk';
-import { CommandError, UsageError } from '../output.js';
+import { CommandError, UsageError, VERDICT_EXIT_CODES } from '../output.js';
 import { setting } from '../remote.js';
 import { objectOf, optionalAgentId, ownWallet } from './given.js';
 import {
@@ -24,8 +24,6 @@ import {
 } from './shown.js';
 
 type Explained = Context<{ reason?: string }>;
-
-const EXIT_CODES = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: 3 };
 
 const json = (value: object | undefined) => value && JSON.stringify(value);
 
@@ -157,7 +155,7 @@ export async function deliver(
   const result = await objectOf('result', resultText, options.file);
   const delivered = await ledger.deliverResult(id, { result });
   const { check } = delivered.data;
-  return { ...moved(delivered), exitCode: check ? EXIT_CODES[check.verdict] : 0 };
+  return { ...moved(delivered), exitCode: check ? VERDICT_EXIT_CODES[check.verdict] : 0 };
 }
 
 export const showPurchase = async ({ ledger }: Context, id: string) =>

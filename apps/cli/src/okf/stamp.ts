@@ -6,7 +6,7 @@ import { countLines } from '#concepts';
 import { outboundFetch } from '#outbound';
 import { toBase64 } from '#proof';
 import type { ConceptReport, OkfMethod, StampedBundle, Verdict } from '#schemas';
-import { CommandError, print, UsageError, type JsonOption } from '../output.js';
+import { CommandError, print, UsageError, VERDICT_EXIT_CODES, type JsonOption } from '../output.js';
 import { Remote } from '../remote.js';
 import { planBatches, type Batch } from './batches.js';
 import { openFolder, replaceFile, type Folder } from './folder.js';
@@ -14,7 +14,6 @@ import { conceptLines, markdownReport, totalsOf } from './report.js';
 
 const ROUTE = '/v1/okf/stamps';
 const REQUESTS_AT_ONCE = 4;
-const EXIT_CODES: Record<Verdict, number> = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: 3 };
 
 /** A request stays open until every claim of its concept is judged, and the stock `fetch` waits five minutes. */
 const patientFetch = outboundFetch({
@@ -126,7 +125,7 @@ export async function stamp(
   concepts.sort((a, b) => (a.path < b.path ? -1 : 1));
   const summary = { method, verdict: verdictOf(concepts), dry, concepts };
   print(options, summary, ['', totalsOf(summary)]);
-  process.exitCode = EXIT_CODES[summary.verdict];
+  process.exitCode = VERDICT_EXIT_CODES[summary.verdict];
   if (!report) return;
   await writeFile(report, markdownReport(summary)).catch((error: unknown) => {
     throw new UsageError(`--report: cannot write ${report}: ${(error as Error).message}`);
