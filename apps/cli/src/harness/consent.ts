@@ -2,8 +2,8 @@ import { demandConnection } from '#harness/connection';
 import { projectCommand, recordConsent, resolveTree, runConsented } from '#harness/consent';
 import { messageOf, Store } from '#harness/store';
 import type { Receipt } from '#schemas';
-import { print, UsageError, type JsonOption } from '../output.js';
-import { asNotChecked, EXIT_CODES, linesOfRun } from './verdict.js';
+import { print, UsageError, VERDICT_EXIT_CODES, type JsonOption } from '../output.js';
+import { asNotChecked, linesOfRun } from './verdict.js';
 
 interface TreeOptions extends JsonOption {
   repo: string;
@@ -47,7 +47,7 @@ export async function checkCommand(options: CheckOptions, command?: string): Pro
     return { connection: server, run: await runConsented(store, subject, options.timeout) };
   })().catch(asNotChecked);
 
-  process.exitCode = EXIT_CODES[run.verdict];
+  process.exitCode = VERDICT_EXIT_CODES[run.verdict];
   const lines = [...linesOfRun(run), 'Evidence: self-reported'];
   let receipt: Receipt | undefined;
   let unrecorded: string | undefined;
@@ -60,7 +60,7 @@ export async function checkCommand(options: CheckOptions, command?: string): Pro
       unrecorded = `${messageOf(error)}. counterfoil sync will send it`;
       lines.push(`No receipt: ${unrecorded}`);
       // A pass without the receipt that was asked for is not the whole job.
-      process.exitCode ||= EXIT_CODES.NOT_CHECKED;
+      process.exitCode ||= VERDICT_EXIT_CODES.NOT_CHECKED;
     }
   }
   lines.push('It does not prove:', ...DOES_NOT_PROVE.map((line) => `  ${line}`));

@@ -2,8 +2,8 @@ import { hasConsent, howToConsent, resolveTree } from '#harness/consent';
 import { jobIn, readLoop, statusOf, type Mode, type Move, type Ruler } from '#harness/learn';
 import { Store } from '#harness/store';
 import * as teach from '#harness/teach';
-import { print, UsageError, type JsonOption } from '../output.js';
-import { asNotChecked, EXIT_CODES, linesOfRun } from './verdict.js';
+import { print, UsageError, VERDICT_EXIT_CODES, type JsonOption } from '../output.js';
+import { asNotChecked, linesOfRun } from './verdict.js';
 
 type ForJob = JsonOption & { job: string };
 type ForAnyJob = JsonOption & { job?: string };
@@ -50,7 +50,7 @@ const running =
       .catch(asNotChecked);
     const lines = [...linesOfRun(run), ...retired.map((lesson) => `lesson ${lesson} is retired`)];
     print(options, { ...run, retired }, lines);
-    process.exitCode = EXIT_CODES[run.verdict];
+    process.exitCode = VERDICT_EXIT_CODES[run.verdict];
   };
 export const [runCheck, runProbe] = [running('check'), running('probe')];
 

@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import * as memory from '#harness/memory';
 import { setting, Store } from '#harness/store';
-import { print, UsageError, type JsonOption } from '../output.js';
-import { asNotChecked, EXIT_CODES } from './verdict.js';
+import { print, UsageError, VERDICT_EXIT_CODES, type JsonOption } from '../output.js';
+import { asNotChecked } from './verdict.js';
 
 const DOCUMENT_TYPES = new Map<string, memory.DocumentType>([
   ['.pdf', 'pdf'],
@@ -136,5 +136,5 @@ export async function release(options: ReleaseOptions, id: number): Promise<void
   print(options, { id, released, ...outcome }, [
     released ? `released ${id} (${provenance}): ${detail}` : `${verdict}: ${detail}`,
   ]);
-  process.exitCode = EXIT_CODES[verdict];
+  process.exitCode = VERDICT_EXIT_CODES[verdict];
 }

@@ -1,8 +1,6 @@
 import type { Run } from '#harness/consent';
 import { EXIT, HarnessError, messageOf } from '#harness/store';
 
-export const EXIT_CODES = { SUPPORTED: 0, CONTRADICTED: 1, NOT_CHECKED: EXIT.notChecked };
-
 export const linesOfRun = ({ verdict, detail, command, tree }: Run) => [
   `${verdict}: ${detail}`,
   `  ${command}`,
