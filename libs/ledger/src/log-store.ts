@@ -183,10 +183,8 @@ export class LogStore {
   }
 
   /** A record, whole, with its proof under the latest checkpoint. */
-  async prove<Event extends LogEvent>(
-    by: { id: string } | { leafHash: string },
-  ): Promise<Appended<Event> | null> {
-    const found = await this.proveAll<Event>('id' in by ? { ids: [by.id] } : by);
+  async prove<Event extends LogEvent>({ id }: { id: string }): Promise<Appended<Event> | null> {
+    const found = await this.proveAll<Event>({ ids: [id] });
     await this.withContent(found);
     return found[0] ?? null;
   }
