@@ -1,5 +1,7 @@
 import { handover, issueReceipts, newKey } from '../../../test/support/receipts.js';
-import { formatVerifierKey, parseVerifierKey } from './note.js';
+import { signNote } from '../../ledger/src/keys/signing-key.js';
+import { parseProof } from './checkpoint.js';
+import { formatVerifierKey, parseNote, parseVerifierKey } from './note.js';
 import { receiptVerifier, verifyReceipt } from './receipt.js';
 
 const key = newKey();
@@ -69,6 +71,17 @@ describe('a receipt', () => {
   it('passes over an extra line and the signatures of others', () => {
     const proof = `${receipt.proof.replace('\n', '\nextra AAAA\n')}— witness.example ${'A'.repeat(100)}\n`;
     expect(partAtFault({ proof })).toBeUndefined();
+  });
+
+  it.each([
+    ['an extension\n', undefined],
+    ['\n', 'proof'],
+    ['\nan extension\n', 'proof'],
+    ['an extension\n\n', 'proof'],
+  ])('with %j signed after the root has the fault %s', (lines, part) => {
+    const { checkpoint } = parseProof(receipt.proof);
+    const extended = signNote(parseNote(checkpoint).text + lines, [key]);
+    expect(partAtFault({ proof: receipt.proof.replace(checkpoint, extended) })).toBe(part);
   });
 
   it('is judged by itself in a run of others', () => {

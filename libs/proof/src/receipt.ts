@@ -63,6 +63,8 @@ function openCheckpoint(signed: string, pinned: VerifierKey, handovers: string[]
   );
   demand(signatures.includes('valid'), 'key', 'the checkpoint carries no signature by this key');
   const checkpoint = reading('proof', () => parseCheckpoint(note.text));
+  // A note's text may hold empty lines, but a checkpoint's may not.
+  demand(!note.text.includes('\n\n'), 'proof', 'the checkpoint has an empty extension line');
   demand(
     checkpoint.origin === pinned.name,
     'key',
