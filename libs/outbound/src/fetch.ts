@@ -1,7 +1,6 @@
 import type { Dispatcher } from 'undici';
-import { isPublicAddress } from './addresses.js';
 import { OutboundError, OutboundTimeoutError, ResponseTooLargeError } from './errors.js';
-import { guardedPool, webUrl, type AddressRule } from './guard.js';
+import { guardedPool, reachOf, webUrl, type Reach } from './guard.js';
 
 export interface OutboundOptions {
   allowPrivate: boolean;
@@ -14,8 +13,7 @@ export interface OutboundOptions {
 }
 
 const DEFAULT_MAX_BYTES = 8 * 1024 * 1024;
-const anyAddress: AddressRule = () => true;
-const pools = new Map<AddressRule, Promise<Dispatcher>>();
+const pools = new Map<Reach, Promise<Dispatcher>>();
 
 /**
  * A `fetch` for URLs that someone else chose. It fails with an `OutboundError`, also while the body
@@ -26,7 +24,7 @@ const pools = new Map<AddressRule, Promise<Dispatcher>>();
  * const page = await (await get(url)).text();
  */
 export function outboundFetch({ allowPrivate, ...limits }: OutboundOptions): typeof fetch {
-  return guardedFetch(allowPrivate ? anyAddress : isPublicAddress, limits);
+  return guardedFetch(reachOf(allowPrivate), limits);
 }
 
 /**
@@ -34,23 +32,23 @@ export function outboundFetch({ allowPrivate, ...limits }: OutboundOptions): typ
  * cap on a body are then the caller's to set.
  */
 export function outboundPool({ allowPrivate }: { allowPrivate: boolean }): Promise<Dispatcher> {
-  return poolFor(allowPrivate ? anyAddress : isPublicAddress);
+  return poolFor(reachOf(allowPrivate));
 }
 
-function poolFor(allows: AddressRule): Promise<Dispatcher> {
-  const pool = pools.get(allows) ?? guardedPool(allows);
-  pools.set(allows, pool);
+function poolFor(reach: Reach): Promise<Dispatcher> {
+  const pool = pools.get(reach) ?? guardedPool(reach);
+  pools.set(reach, pool);
   return pool;
 }
 
 export function guardedFetch(
-  allows: AddressRule,
+  reach: Reach,
   { timeoutMs, maxBytes = DEFAULT_MAX_BYTES, redirects }: Omit<OutboundOptions, 'allowPrivate'>,
 ): typeof fetch {
   return async (input, init) => {
     const url = webUrl(input instanceof Request ? input.url : input);
     const request = new Request(input, init);
-    const [undici, dispatcher] = await Promise.all([import('undici'), poolFor(allows)]);
+    const [undici, dispatcher] = await Promise.all([import('undici'), poolFor(reach)]);
 
     const { signal, settle } = deadline(url.host, timeoutMs, request);
     try {

@@ -1,11 +1,19 @@
-import { lookup } from 'node:dns';
-import { lookup as resolve } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import type { Dispatcher } from 'undici';
 import { isPublicAddress } from './addresses.js';
 import { PrivateAddressError, UnusableUrlError } from './errors.js';
+import { lookUpInDns, lookUpInSystem, type Lookup } from './names.js';
 
-export type AddressRule = (address: string) => boolean;
+/** How names become addresses, and which of those may be reached. */
+export interface Reach {
+  lookUp: Lookup;
+  allows: (address: string) => boolean;
+}
+
+const PUBLIC: Reach = { lookUp: lookUpInDns, allows: isPublicAddress };
+const ANYWHERE: Reach = { lookUp: lookUpInSystem, allows: () => true };
+
+export const reachOf = (allowPrivate: boolean): Reach => (allowPrivate ? ANYWHERE : PUBLIC);
 
 export function webUrl(text: string | URL): URL {
   if (!URL.canParse(String(text))) throw new UnusableUrlError('the address is not a URL');
@@ -29,7 +37,7 @@ export async function assertPublicUrl(
 ): Promise<void> {
   const { hostname } = webUrl(url);
   if (allowPrivate) return;
-  const found = await resolve(hostname.replace(/^\[|\]$/g, ''), { all: true }).catch(() => []);
+  const found = await lookUpInDns(hostname.replace(/^\[|\]$/g, '')).catch(() => []);
   if (!found.every(({ address }) => isPublicAddress(address))) {
     throw new PrivateAddressError(hostname);
   }
@@ -39,15 +47,19 @@ export async function assertPublicUrl(
  * A connection pool that reaches only what the rule allows. The rule sees the very addresses that
  * the socket will use, so neither a redirect nor a name that changes its answer gets past it.
  */
-export async function guardedPool(allows: AddressRule): Promise<Dispatcher> {
+export async function guardedPool({ lookUp, allows }: Reach): Promise<Dispatcher> {
   const { Agent, buildConnector } = await import('undici');
 
-  const guardedLookup: LookupFunction = (hostname, options, done) => {
-    lookup(hostname, { ...options, all: true }, (error, found) => {
-      if (error) done(error, []);
-      else if (found.every(({ address }) => allows(address))) done(null, found);
-      else done(new PrivateAddressError(hostname), []);
-    });
+  const guardedLookup: LookupFunction = (hostname, _options, done) => {
+    lookUp(hostname).then(
+      (found) => {
+        if (found.every(({ address }) => allows(address))) done(null, found);
+        else done(new PrivateAddressError(hostname), []);
+      },
+      (error: unknown) => {
+        done(error as Error, []);
+      },
+    );
   };
   // With `autoSelectFamily` the socket always asks the lookup for a list.
   const connect = buildConnector({ lookup: guardedLookup, autoSelectFamily: true });

@@ -1,3 +1,4 @@
+import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -13,6 +14,7 @@ import {
   ResponseTooLargeError,
   UnusableUrlError,
 } from './index.js';
+import { lookUpInDns, lookUpInSystem, nameServers } from './names.js';
 
 describe('which addresses are public', () => {
   it.each([
@@ -89,12 +91,65 @@ describe('fetching', () => {
 
   it('guards each hop of a redirect', async () => {
     // The same server under two spellings, of which this rule allows one.
-    const guarded = guardedFetch((address) => address === '127.0.0.1', limits);
+    const guarded = guardedFetch(
+      { lookUp: lookUpInDns, allows: (address) => address === '127.0.0.1' },
+      limits,
+    );
     expect((await guarded(at(`/?to=${at('/next')}`))).url).toBe(at('/next'));
     await expect(guarded(at(`/?to=${at('/', '[::ffff:127.0.0.1]')}`))).rejects.toThrow(
       PrivateAddressError,
     );
     await expect(open(at('/?to=data:,text'))).rejects.toThrow(/scheme/);
+  });
+
+  describe('with a stand-in name server', () => {
+    const socket = createSocket('udp4');
+    const unanswered: (() => void)[] = [];
+    const LOOPBACK_RECORD = Buffer.from('c00c000100010000000000047f000001', 'hex');
+    const guarded = outboundFetch({ ...limits, allowPrivate: false });
+
+    beforeAll(async () => {
+      socket.on('message', (query, { port: sender }) => {
+        const end = query.indexOf(0, 12) + 5;
+        const isKnown = query.includes('known') && query.readUInt16BE(end - 4) === 1;
+        const header = [0x81, query.includes('known') ? 0x80 : 0x83, 0, 1, 0, +isKnown, 0, 0, 0, 0];
+        const parts = [query.subarray(0, 2), Buffer.from(header), query.subarray(12, end)];
+        const answer = () =>
+          socket.send(isKnown ? [...parts, LOOPBACK_RECORD] : parts, sender, '127.0.0.1');
+        if (query.includes('hanging')) unanswered.push(answer);
+        else answer();
+      });
+      await once(socket.bind(0, '127.0.0.1'), 'listening');
+      nameServers.setServers([`127.0.0.1:${socket.address().port}`]);
+    });
+    afterAll(() => void socket.close());
+
+    it('refuses a name with a private address, and names one with none', async () => {
+      await expect(guarded(at('/', 'known.test'))).rejects.toThrow(PrivateAddressError);
+      await expect(assertPublicUrl(at('/', 'known.test'), { allowPrivate: false })).rejects.toThrow(
+        PrivateAddressError,
+      );
+      await expect(guarded(at('/', 'absent.test'))).rejects.toThrow('ENOTFOUND');
+    });
+
+    it('is not held up by names that hang', async () => {
+      let ended = 0;
+      const hanging = Array.from({ length: 16 }, (_, n) =>
+        guarded(at('/', `hanging${n}.test`)).catch(() => ended++),
+      );
+      while (unanswered.length < 32) await once(socket, 'message');
+      const reaching = guardedFetch({ lookUp: lookUpInDns, allows: () => true }, limits);
+      expect([(await reaching(at('/', 'known.test'))).status, ended]).toEqual([200, 0]);
+      for (const answer of unanswered) answer();
+      await Promise.all(hanging);
+    });
+  });
+
+  it("has one of the system's lookups under way for a name, and keeps no answer", async () => {
+    const first = lookUpInSystem('localhost');
+    expect(lookUpInSystem('localhost')).toBe(first);
+    await first;
+    expect(lookUpInSystem('localhost')).not.toBe(first);
   });
 
   it('hands back a redirect that it may not follow', async () => {
