@@ -5,6 +5,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { ContentAccess, type Proven } from '#ledger';
 import { outboundPool } from '#outbound';
 import { CONFIG, type Config } from '#platform';
+import { mayCarryContent } from '../domain/endpoint.js';
 import { eventOf, Notices } from '../notices.js';
 import { Books } from './books.js';
 import { anyUnserved, claim, due, LEASE_SECONDS, record, release, renew } from './lane-books.js';
@@ -171,7 +172,10 @@ export class Courier {
   private async messageFor(target: Target | undefined, proven: Proven | undefined) {
     if (!target || !proven) return undefined;
     const { record } = proven;
-    const event = eventOf(proven, await this.access.mayRead(target.reader, record));
+    const withContent =
+      mayCarryContent(target.url, this.config) &&
+      (await this.access.mayRead(target.reader, record));
+    const event = eventOf(proven, withContent);
     // An answer may quote the content that it was sent, and erasure would not reach a stored copy.
     const keepsResponse = record.type === 'webhook.tested';
     return { ...target, id: record.id, body: JSON.stringify(event), keepsResponse };

@@ -1,10 +1,18 @@
 import fc from 'fast-check';
 import { isOfTypes } from '#schemas';
-import { decide, evolve, MAX_SECRETS } from './endpoint.js';
+import { decide, evolve, MAX_SECRETS, mayCarryContent } from './endpoint.js';
 import { askedPauseMs, isDead, MAX_WINDOW, nextAttemptMs, nextWindow } from './retries.js';
 
 const seeded = { seed: 8 };
 const nowMs = Date.parse('2027-01-01T00:00:00Z');
+
+it.each([
+  ['https://hooks.example/', false, true],
+  ['HTTP://hooks.example:443/', false, false],
+  ['http://consumer/', true, true],
+])('%s, with private URLs allowed %s, is sent content: %s', (url, allowPrivateUrls, expected) => {
+  expect(mayCarryContent(new URL(url), { allowPrivateUrls })).toBe(expected);
+});
 
 describe('type filters', () => {
   it.each([

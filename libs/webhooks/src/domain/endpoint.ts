@@ -130,3 +130,7 @@ export function decide(
     }
   }
 }
+
+/** Where only public hosts are reached, plain HTTP would show content to every network on the way. */
+export const mayCarryContent = (url: URL, { allowPrivateUrls }: { allowPrivateUrls: boolean }) =>
+  url.protocol === 'https:' || allowPrivateUrls;
