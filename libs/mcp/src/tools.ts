@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import * as api from '#schemas';
-import { Counterfoil, VerificationError, type CallOptions, type Proven } from '#sdk';
+import {
+  Counterfoil,
+  TRUST_ON_FIRST_USE,
+  VerificationError,
+  type CallOptions,
+  type Proven,
+} from '#sdk';
 
 export interface Tool<Input = never> {
   name: string;
@@ -133,7 +139,13 @@ export const TOOLS: Tool[] = [
       'the ledger recorded something, so look at what: a verified CONTRADICTED is no pass.',
     input: z.strictObject({
       receipt: api.jsonObject.describe('{id, index, leaf, proof}, exactly as it was given.'),
-      verifierKey: z.string().max(1000).optional().describe("By default, this ledger's."),
+      verifierKey: z
+        .string()
+        .max(1000)
+        // To the client this word means "ask the server", which would undo the pinned key.
+        .refine((key) => key !== TRUST_ON_FIRST_USE, 'must be a verifier key')
+        .optional()
+        .describe("By default, this ledger's."),
     }),
     async run(ledger, { receipt, verifierKey }) {
       const judge = verifierKey ? new Counterfoil({ url: ledger.http.url, verifierKey }) : ledger;

@@ -3,11 +3,15 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { LogKeeper } from '#ledger';
 import { Endpoint, Loopback, Problem, Site, VERSION, type ApiRequest } from '#platform';
+import type { ProblemDocument } from '#schemas';
 
 /** The tools' calls never leave the process, so this names no real host. */
 const WITHIN = 'http://counterfoil.invalid';
 
 const PROTOCOL_HEADER = /^(accept|content-type|mcp-.*)$/;
+
+/** Only the revision 2025-03-26 has batches. Their answers are held in memory together. */
+const MAX_BATCH = 10;
 
 @Controller()
 export class McpController {
@@ -28,11 +32,8 @@ export class McpController {
     answer: 'application/json',
   })
   async answer(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
-    const url = this.site.urlOf('/mcp');
-    const { origin } = request.headers;
-    // The protocol asks for this, against DNS rebinding.
-    if (origin !== undefined && origin !== new URL(url).origin)
-      throw new Problem(403, 'foreign_origin', "MCP is not served to another site's pages.");
+    this.refuseForeign(request);
+    if (Array.isArray(request.body)) await this.chargeForBatch(request, request.body.length);
 
     const headers = Object.entries(request.headers)
       .filter(([name]) => PROTOCOL_HEADER.test(name))
@@ -41,7 +42,7 @@ export class McpController {
     reply.raw.once('close', () => left.abort());
     const { answerMcp } = await import('#mcp');
     const answer = await answerMcp(
-      new Request(url, { method: 'POST', headers, signal: left.signal }),
+      new Request(this.site.urlOf('/mcp'), { method: 'POST', headers, signal: left.signal }),
       {
         body: request.body,
         version: VERSION,
@@ -61,10 +62,33 @@ export class McpController {
     access: 'public',
     answer: 'text/event-stream',
   })
-  stream(): never {
+  stream(@Req() request: ApiRequest): never {
+    this.refuseForeign(request);
     throw new Problem(405, 'method_not_allowed', 'Send MCP messages here by POST.', {
       headers: { allow: 'POST' },
     });
+  }
+
+  /** The protocol asks for this on every request, against DNS rebinding. */
+  private refuseForeign({ headers: { origin } }: ApiRequest): void {
+    if (origin !== undefined && origin !== new URL(this.site.urlOf('/')).origin)
+      throw new Problem(403, 'foreign_origin', "MCP is not served to another site's pages.");
+  }
+
+  /** Each message counts as a request, and all are paid for before any is run. */
+  private async chargeForBatch(request: ApiRequest, messages: number): Promise<void> {
+    if (messages > MAX_BATCH) {
+      const detail = `A batch holds at most ${MAX_BATCH} messages. Send them one by one.`;
+      throw new Problem(400, 'batch_too_large', detail);
+    }
+    for (let paid = 1; paid < messages; paid++) {
+      // This route does nothing but count against the caller's limit.
+      const answer = await this.loopback.send(request, { method: 'GET', url: '/mcp' });
+      if (answer.statusCode !== 429) continue;
+      const { code, detail } = answer.json<ProblemDocument>();
+      const headers = { 'retry-after': String(answer.headers['retry-after']) };
+      throw new Problem(429, code, detail, { headers });
+    }
   }
 
   private async within(request: ApiRequest, address: string, init: RequestInit): Promise<Response> {
