@@ -128,6 +128,26 @@ describe('reading a run', () => {
     ]);
   });
 
+  const limiting = useGithub(attemptOf(101, passed));
+
+  it.each([undefined, 'expired'])(
+    'stops asking while it is limited, with the token %s',
+    async (token) => {
+      const access = { apiUrl: limiting.url, token };
+      limiting.mishap = (response, { headers }) =>
+        !headers.authorization && reply(response, 403, {}, spent);
+      const retryAt = new Date(reset * 1000).toISOString();
+      for (let time = 0; time < 8; time++)
+        expect((await checkPassed(access)).evidence).toEqual({ failure: 'rate_limited', retryAt });
+      expect(limiting.requests).toHaveLength(token ? 10 : 5);
+
+      limiting.mishap = undefined;
+      const clock = jest.spyOn(Date, 'now').mockReturnValue(reset * 1000);
+      const { verdict } = await checkPassed(access).finally(() => clock.mockRestore());
+      expect(verdict).toBe('SUPPORTED');
+    },
+  );
+
   it('gives up on a reply that never ends', async () => {
     github.mishap = (response) => response.write('{');
     expect((await checkPassed({ deadlineMs: 100 })).evidence).toEqual({ failure: 'timed_out' });

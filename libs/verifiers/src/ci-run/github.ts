@@ -9,6 +9,7 @@ const PAUSE_AFTER_ERROR_MS = 250;
 /** What GitHub asks for when it names no time. */
 const DEFAULT_REST_MS = 60_000;
 const MAX_REST_MS = 24 * 3600_000;
+const MAX_REFUSALS = 5;
 const REDIRECTS = [301, 302, 307, 308];
 
 export interface GithubAccess {
@@ -21,6 +22,12 @@ export interface GithubAccess {
 }
 
 export const failed = (reply: object): reply is ReadFailure => 'failure' in reply;
+
+/**
+ * Each API's unbroken run of rate-limit refusals. GitHub may ban a client that goes on asking, so
+ * after a few this process waits for the time that the last one named.
+ */
+const refusals = new Map<string, { count: number; retryAt: string }>();
 
 /** The requests of one check. Every way in which they can go wrong comes back as a value. */
 export class Github {
@@ -45,15 +52,21 @@ export class Github {
   }
 
   private async ask<Reply>(path: string, shape: z.ZodType<Reply>): Promise<Reply | ReadFailure> {
+    const { apiUrl } = this.access;
+    const { count = 0, retryAt = '' } = refusals.get(apiUrl) ?? {};
+    if (count >= MAX_REFUSALS && Date.parse(retryAt) > Date.now())
+      return { failure: 'rate_limited', retryAt };
     try {
-      const response = await this.follow(new URL(this.access.apiUrl.replace(/\/+$/, '') + path));
+      const response = await this.follow(new URL(apiUrl.replace(/\/+$/, '') + path));
       const body = await response.text();
+      const failure = failureOf(response, body);
+      // A rejected token says nothing of the limit on the requests that follow without it.
+      if (response.status !== 401) tally(apiUrl, failure);
       if (response.status === 200) return shape.safeParse(JSON.parse(body)).data ?? UNREADABLE;
       if (response.status === 401 && this.sendsToken) {
         this.tokenRejected = true;
         return await this.ask(path, shape);
       }
-      const failure = failureOf(response, body);
       // Without its token, a private run looks like none at all.
       const hidden = this.tokenRejected && failure.failure === 'not_found';
       return hidden ? { failure: 'token_rejected' } : failure;
@@ -83,6 +96,11 @@ export class Github {
 }
 
 const UNREADABLE: ReadFailure = { failure: 'unreadable_reply' };
+
+function tally(apiUrl: string, { retryAt }: ReadFailure): void {
+  if (retryAt) refusals.set(apiUrl, { count: (refusals.get(apiUrl)?.count ?? 0) + 1, retryAt });
+  else refusals.delete(apiUrl);
+}
 
 function pauseAfter({ failure, retryAt }: ReadFailure): number {
   if (retryAt) return Date.parse(retryAt) - Date.now();

@@ -1,6 +1,6 @@
 import type { CiRunOrder, GithubRun } from '#schemas';
 
-export const WORKFLOW_FOLDER = '.github/workflows/';
+const WORKFLOW_FOLDER = '.github/workflows/';
 
 /** On these, the workflow file and the default checkout are those of `head_sha` itself. */
 const EVENTS_AT_COMMIT = [
