@@ -4,8 +4,9 @@ import { DataSource, type DataSourceOptions, type MigrationInterface } from 'typ
 import { migrations as RELEASED } from '#migrations';
 import { repeatEvery, type Repeating } from '../repeat.js';
 import { messageOf, StartupError } from '../startup-error.js';
-import { startEmbeddedPostgres, type Connection, type EmbeddedPostgres } from './embedded.js';
+import { startEmbeddedPostgres, type EmbeddedPostgres } from './embedded.js';
 import { codeOf } from './outage.js';
+import { connectionTo, SESSION_RULES, sharesBackends, type Connection } from './session.js';
 
 export interface DatabaseOptions extends Pick<DataSourceOptions, 'entities'> {
   migrations: (new () => MigrationInterface)[];
@@ -21,9 +22,10 @@ export interface Statement {
   text: string;
 }
 
-const CONNECT_TIMEOUT_MS = 10_000;
 const OLDEST_POSTGRES = 15;
 const INSUFFICIENT_PRIVILEGE = '42501';
+const WITHOUT_TIME_LIMITS =
+  'SET statement_timeout = 0; SET lock_timeout = 0; SET idle_session_timeout = 0';
 const UPKEEP_INTERVAL_MS = 60_000;
 
 /** Log indexes and counts stay far below 2^53, so `bigint` columns are read as numbers. */
@@ -35,7 +37,7 @@ bigintsAsNumbers.setTypeParser(pg.types.builtins.INT8, Number);
  * next ANALYZE. Forbidding scans inflates the cost of those that remain, which would set off the JIT.
  */
 const preferIndexes = (client: pg.ClientBase) =>
-  client.query('SET enable_seqscan = off; SET jit = off');
+  client.query(`${SESSION_RULES}; SET enable_seqscan = off; SET jit = off`);
 
 export class Database {
   readonly dataSource: DataSource;
@@ -46,15 +48,11 @@ export class Database {
   private upkeep: Repeating | undefined;
 
   private constructor(
-    { url, migrations, entities, logger }: DatabaseOptions,
+    { url = '', migrations, entities, logger }: DatabaseOptions,
     private readonly embedded: EmbeddedPostgres | undefined,
   ) {
     const onError = (err: unknown) => logger.warn({ err }, 'lost a database connection');
-    this.connection = embedded?.connection ?? {
-      connectionString: url,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      keepAlive: true,
-    };
+    this.connection = embedded?.connection ?? connectionTo(url);
     const onConnect = embedded ? undefined : preferIndexes;
     // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, though its types do not say so.
     this.pool = new pg.Pool({ ...this.connection, types: bigintsAsNumbers, onConnect }).on(
@@ -167,11 +165,17 @@ export class Database {
   }
 
   private async connect(): Promise<void> {
-    await this.dataSource.initialize().catch((error: unknown) => {
+    const unreachable = (error: unknown) => {
       throw new StartupError(
         `Cannot reach the database (${messageOf(error)}). Check COUNTERFOIL_DATABASE_URL.`,
       );
-    });
+    };
+    if (!this.embedded && (await sharesBackends(this.connection).catch(unreachable))) {
+      throw new StartupError(
+        'The database is behind a pooler in transaction mode, which loses locks and settings. Set COUNTERFOIL_DATABASE_URL to Postgres itself, or to a pool in session mode.',
+      );
+    }
+    await this.dataSource.initialize().catch(unreachable);
     const [row] = await this.query<{ server_encoding: string; major: number }>(
       `SELECT current_setting('server_encoding') AS server_encoding,
          current_setting('server_version_num')::integer / 10000 AS major`,
@@ -192,6 +196,8 @@ export class Database {
   private async migrate(): Promise<void> {
     const lockHolder = await this.connectAlone();
     try {
+      // A role's time limits would end the wait for another node's long migration, or the lock itself.
+      if (!this.embedded) await lockHolder.query(WITHOUT_TIME_LIMITS);
       await lockHolder.query(`SELECT pg_advisory_lock(hashtext('counterfoil migrations'))`);
       await this.appliedMigrations();
       await this.dataSource.runMigrations({ transaction: 'all' });

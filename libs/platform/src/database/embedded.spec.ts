@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import pg from 'pg';
 import { openTestDatabase } from '../../../../test/support/database.js';
 import { startEmbeddedPostgres } from './embedded.js';
+import { sharesBackends } from './session.js';
 
 describe('the embedded database', () => {
   let test;
@@ -44,6 +45,10 @@ describe('the embedded database', () => {
     await test.database.query(`NOTIFY news, 'hello'`);
     expect(await heard).toMatchObject([{ payload: 'hello' }]);
     await listener.end();
+  });
+
+  it('shares its backend between connections, as a pooler in transaction mode does', async () => {
+    expect(await sharesBackends(test.database.connection)).toBe(true);
   });
 
   it('refuses a second user of its folder', async () => {

@@ -1,21 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { PGlite } from '@electric-sql/pglite';
-import type { PoolConfig } from 'pg';
 import { tryLockFile } from '../files.js';
 import { StartupError } from '../startup-error.js';
 import { PgliteBridge } from './pglite-bridge.js';
-
-export type Connection = Pick<
-  PoolConfig,
-  | 'connectionString'
-  | 'connectionTimeoutMillis'
-  | 'keepAlive'
-  | 'stream'
-  | 'user'
-  | 'database'
-  | 'ssl'
->;
+import type { Connection } from './session.js';
 
 export interface EmbeddedPostgres {
   connection: Connection;
@@ -44,6 +33,10 @@ function enableFsync(pglite: PGlite): void {
 
 /** Runs Postgres inside this process, on files in the data folder. */
 export async function startEmbeddedPostgres(dataDir: string): Promise<EmbeddedPostgres> {
+  const folder = join(dataDir, 'postgres');
+  // PGlite's own error for a folder that it may not use names neither the folder nor the cause.
+  if (fs.existsSync(folder))
+    fs.accessSync(folder, fs.constants.R_OK | fs.constants.W_OK | fs.constants.X_OK);
   // Two processes on one PGlite folder would both start, and corrupt it.
   const lock = tryLockFile(join(dataDir, 'postgres.lock'));
   if (!lock) {
@@ -53,7 +46,7 @@ export async function startEmbeddedPostgres(dataDir: string): Promise<EmbeddedPo
   }
 
   const { PGlite } = await import('@electric-sql/pglite');
-  const pglite = await PGlite.create(join(dataDir, 'postgres'), {
+  const pglite = await PGlite.create(folder, {
     startParams: [
       ...PGlite.defaultStartParams.filter((param) => param !== '-F'),
       ...SETTINGS.flatMap((setting) => ['-c', setting]),
