@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
-import { Counterfoil, waitUntil } from '#sdk';
+import { Counterfoil, VerificationError, waitUntil } from '#sdk';
 import { CLAIM, PAGES, useProviders } from '../checks/support/providers.js';
+import { ACCESS } from '../interfaces/access-table.js';
 import { ADMIN_KEY, useServer } from '../support/deployment.js';
 import { collect, gather, PAYLOAD, SUM, type Parties } from './support/parties.js';
 import { editing, useProxy } from './support/proxy.js';
@@ -163,6 +164,49 @@ describe('the client', () => {
     expect((await stranger.agent(id)).name).toBeNull();
   });
 
+  // The table is held to the OpenAPI document by its own test.
+  it('lacks a method only for files, streams, sessions and the other interfaces', () => {
+    const lacking = Object.keys(ACCESS).filter(
+      (name) => !name.startsWith('trustshell') && typeof world.admin[name] !== 'function',
+    );
+    const exempt = `agentBadge agentRegistration purchaseFeedbackFile exportRecords tile metrics
+      checkEvents session signIn signOut graphql graphqlSchema mcp mcpStream`;
+    expect(lacking.sort()).toEqual(exempt.split(/\s+/).sort());
+  });
+
+  it('erases what was named, and notices the erasure of something else', async () => {
+    const { admin, buyer } = world;
+    const [first, second] = [await buyer.runCheck(SUM), await buyer.runCheck(SUM)];
+    const erased = await admin.eraseRecord(first.receipt.leafHash);
+    expect(erased.data).toEqual({ of: 'record', subjectId: first.data.id });
+    expect((await buyer.record(first.receipt.id)).content).toBeUndefined();
+    const purchase = await world.trade();
+    expect((await admin.eraseRecord(purchase.check.id)).data.subjectId).toBe(purchase.id);
+
+    proxy.conduct = editing(/^POST/, (json) => Object.assign(json, erased));
+    const deceived = new Counterfoil({ ...world.pins, url: proxy.url, apiKey: ADMIN_KEY });
+    await expect(deceived.eraseRecord(second.receipt.id)).rejects.toThrow('something else');
+  });
+
+  it('stamps a bundle, and believes no pass that is not recorded', async () => {
+    const agent = await world.register();
+    const sources = 'sources: [{id: p, resource: page.txt}]';
+    const files = [
+      { path: 'a.md', text: `---\ntype: Note\n${sources}\n---\n${CLAIM}[^p]\n` },
+      { path: 'page.txt', text: PAGES[0].text },
+    ];
+    const request = { method: 'cite', files } as const;
+    expect((await agent.stampBundle(request)).concepts).toMatchObject([{ stamped: true }]);
+    for (const receiptId of [null, agent.id]) {
+      proxy.conduct = editing(/^POST/, ({ data }) =>
+        Object.assign(data.concepts[0], { receiptId }),
+      );
+      await expect(agent.through(proxy.url).stampBundle(request)).rejects.toThrow(
+        VerificationError,
+      );
+    }
+  });
+
   it('has a working method for each read', async () => {
     const { admin, seller } = world;
     const { id } = seller;
@@ -186,6 +230,16 @@ describe('the client', () => {
     expect((await admin.pastScore(id)).score).toBe(score);
     expect((await admin.scoreExplanation(id)).repid.score).toBe(score);
     expect((await admin.agentAttestation(id)).claim).toMatchObject({ agentId: id, atLeast: score });
+    expect((await admin.agentPassport(id)).attestation.claim.agentId).toBe(id);
+    expect(await collect(admin.outsideFeedback(id))).toEqual([]);
+    expect((await seller.signedAgentTools(id)).note).toContain(id);
+    expect(await admin.agentDocuments(id)).toEqual({ granted: false });
+    expect(await admin.agentRepositories(id)).toEqual({ repositories: [] });
+    expect(await admin.liveness()).toEqual({ live: true });
+    expect((await admin.consistencyProof({ from: 1, to: 2 })).proof).toHaveLength(1);
+    expect(await admin.views()).toContain('documents');
+    expect(await admin.rebuildViews({ view: 'documents' })).toEqual({ view: 'documents' });
+    await expect(admin.resumeLog({ as: 'same-log' })).rejects.toMatchObject({ status: 409 });
     expect(await admin.search(id)).toContainEqual(expect.objectContaining({ kind: 'agent', id }));
     expect((await admin.stats()).totals.settled).toBeGreaterThan(0);
     expect((await admin.queues()).views.length).toBeGreaterThan(0);

@@ -169,6 +169,11 @@ export abstract class AgentMethods extends LogMethods {
     return this.about(id, path`/v1/agents/${id}/tools`, options);
   }
 
+  /** For a guard, which verifies it offline. This client does not. */
+  signedAgentTools(id: string, options?: CallOptions): Promise<api.SignedToolGrant> {
+    return this.http.data(path`/v1/agents/${id}/tools/signed`, options);
+  }
+
   reportOutcome(body: api.SelfReportRequest, options?: CallOptions): Written<api.SelfReport> {
     return this.write('/v1/self-reports', api.selfReportRequest, body, options, (report) => ({
       type: 'outcome.reported',

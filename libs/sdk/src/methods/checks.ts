@@ -7,7 +7,7 @@ import {
   type CheckOptions,
 } from '../checks.js';
 import { path, type CallOptions, type List } from '../transport.js';
-import { given } from '../verifier.js';
+import { demand, demandMatch, given } from '../verifier.js';
 import { waitUntil, type WaitOptions } from '../wait.js';
 import { AgentMethods } from './agents.js';
 import type { Filter, Input, Written } from './base.js';
@@ -106,5 +106,17 @@ export abstract class CheckMethods extends AgentMethods {
 
   modelBudget(options?: CallOptions): Promise<api.ModelBudget> {
     return this.http.data('/v1/model-budget', options);
+  }
+
+  /** Each pass is held against its receipt, at one request each. */
+  async stampBundle(body: api.StampRequest, options?: CallOptions): Promise<api.StampedBundle> {
+    const bundle = await this.http.data<api.StampedBundle>('/v1/okf/stamps', { ...options, body });
+    for (const { path: file, verdict, stamped, receiptId } of bundle.concepts) {
+      if (verdict !== 'SUPPORTED' && !stamped) continue;
+      demand(receiptId, 'answer', `${file} passes without a receipt`);
+      const record = await this.record(receiptId, options);
+      demandMatch(record, { type: 'concept.checked', facts: { verdict: 'SUPPORTED' } });
+    }
+    return bundle;
   }
 }

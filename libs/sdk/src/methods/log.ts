@@ -17,6 +17,10 @@ export abstract class LogMethods extends Client {
     return this.http.data('/health', options);
   }
 
+  liveness(options?: CallOptions): Promise<{ live: boolean }> {
+    return this.http.data('/health/live', options);
+  }
+
   log(options?: CallOptions): Promise<api.LogInfo> {
     return this.http.data('/v1/log', options);
   }
@@ -24,6 +28,14 @@ export abstract class LogMethods extends Client {
   /** With `since`, the note of an earlier checkpoint, it also proves that the log has only grown. */
   checkpoint(options: CallOptions & { since?: string } = {}): Promise<SignedCheckpoint> {
     return readCheckpoint(this.session, options);
+  }
+
+  /** The bare proof, for a verifier of your own. `checkpoint({since})` verifies one. */
+  consistencyProof(
+    query: api.ConsistencyQuery,
+    options?: CallOptions,
+  ): Promise<api.ConsistencyProof> {
+    return this.http.data('/v1/log/consistency', { ...options, query });
   }
 
   /** By its id or its leaf hash. */

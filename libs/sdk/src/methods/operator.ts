@@ -1,5 +1,6 @@
 import * as api from '#schemas';
 import { path, type CallOptions, type List } from '../transport.js';
+import { demand } from '../verifier.js';
 import type { Filter, Written } from './base.js';
 import { WebhookMethods } from './webhooks.js';
 
@@ -40,6 +41,30 @@ export abstract class OperatorMethods extends WebhookMethods {
     return this.act('/v1/log/rotate-key', options, { type: 'log.key_rotated' });
   }
 
+  /** The server's word: a new log has a new key, to which no handover leads from the pinned one. */
+  resumeLog(body: api.ResumeRequest, options?: CallOptions): Promise<{ from: string; to: string }> {
+    return this.http.data('/v1/log/resume', { ...options, body });
+  }
+
+  /** It takes with it the whole purchase or check that the record is part of. */
+  async eraseRecord(receiptId: string, options?: CallOptions): Written<api.Erasure> {
+    const { id, stream, facts } = await this.record(receiptId, options);
+    const subjects = [id, stream.replace('check/', ''), 'purchaseId' in facts && facts.purchaseId];
+    const route = path`/v1/receipts/${id}/erase`;
+    const erased = await this.act<api.Erasure>(route, options, { type: 'content.erased' });
+    demand(subjects.includes(erased.data.subjectId), 'request', 'it erases something else');
+    return erased;
+  }
+
+  views(options?: CallOptions): Promise<string[]> {
+    return this.http.data('/v1/views', options);
+  }
+
+  /** Nothing is recorded, so there is no receipt. */
+  rebuildViews(body: api.RebuildRequest, options?: CallOptions): Promise<api.RebuildRequest> {
+    return this.http.data('/v1/views/rebuild', { ...options, body });
+  }
+
   eraseAgent(subjectId: string, options?: CallOptions): Written<api.Erasure> {
     return this.act(path`/v1/agents/${subjectId}/erase`, options, {
       type: 'content.erased',
@@ -71,6 +96,10 @@ export abstract class OperatorMethods extends WebhookMethods {
     return this.http.list('/v1/documents', filter, options);
   }
 
+  agentDocuments(agentId: string, options?: CallOptions): Promise<api.DocumentsGrant> {
+    return this.http.data(path`/v1/agents/${agentId}/documents`, options);
+  }
+
   grantDocuments(
     agentId: string,
     body: api.DocumentsGrant,
@@ -86,6 +115,10 @@ export abstract class OperatorMethods extends WebhookMethods {
         facts: { agentId, granted },
       }),
     );
+  }
+
+  agentRepositories(agentId: string, options?: CallOptions): Promise<api.RepositoryGrant> {
+    return this.http.data(path`/v1/agents/${agentId}/repositories`, options);
   }
 
   grantRepositories(

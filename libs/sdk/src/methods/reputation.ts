@@ -54,15 +54,21 @@ export abstract class ReputationMethods extends CheckMethods {
   ): Promise<api.Attestation> {
     const route = path`/v1/agents/${agentId}/attestation`;
     const stated = await this.http.data<api.Attestation>(route, { ...options, query });
+    return this.opened(stated, agentId, query.atLeast);
+  }
+
+  /** Its attestation is verified. The rest is the server's word. */
+  async agentPassport(agentId: string, options?: CallOptions): Promise<api.Passport> {
+    const route = path`/v1/agents/${agentId}/passport`;
+    const { attestation, ...passport } = await this.about<api.Passport>(agentId, route, options);
+    return { ...passport, attestation: await this.opened(attestation, agentId) };
+  }
+
+  private async opened(stated: api.Attestation, agentId: string, atLeast?: number) {
     const { key } = (await this.session.pins()).verifier;
     const { verifyAttestation } = await import('#repid');
     demand(typeof stated.note === 'string', 'answer', 'it is no attestation');
-    const opened = verifyAttestation(stated, {
-      key,
-      now: new Date(),
-      agentId,
-      atLeast: query.atLeast,
-    });
+    const opened = verifyAttestation(stated, { key, now: new Date(), agentId, atLeast });
     demand(opened.ok, 'attestation', opened.ok ? '' : opened.reason);
     return { ...stated, claim: opened.claim };
   }
@@ -73,5 +79,13 @@ export abstract class ReputationMethods extends CheckMethods {
 
   purchaseFeedback(id: string, options?: CallOptions): Promise<api.FeedbackView> {
     return this.http.data(path`/v1/purchases/${id}/feedback`, options);
+  }
+
+  outsideFeedback(
+    agentId: string,
+    filter?: Filter<api.OutsideFeedbackQuery>,
+    options?: CallOptions,
+  ): List<api.OutsideFeedback> {
+    return this.http.list(path`/v1/agents/${agentId}/outside-feedback`, filter, options);
   }
 }
