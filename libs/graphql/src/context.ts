@@ -9,9 +9,9 @@ import { GetAgentProfile } from '#reputation';
 import type { Receipt } from '#schemas';
 import type { RecordFeed } from '#webhooks';
 
-export const MAX_ANSWER_BYTES = 32 * 1024 * 1024;
+const MAX_ANSWER_BYTES = 32 * 1024 * 1024;
 
-export const answerTooLarge = () =>
+const answerTooLarge = () =>
   new Problem(
     400,
     'answer_too_large',

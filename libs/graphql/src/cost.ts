@@ -14,8 +14,8 @@ import {
 import { Problem } from '#platform';
 import { DEFAULT_PAGE_ROWS } from '#schemas';
 
-export const MAX_DEPTH = 10;
-export const MAX_COST = 200_000;
+const MAX_DEPTH = 10;
+const MAX_COST = 200_000;
 
 const OPERATION_COST = 10_000;
 const LOAD_COST = 20;
