@@ -145,7 +145,7 @@ export const TOOLS: Tool[] = [
         // To the client this word means "ask the server", which would undo the pinned key.
         .refine((key) => key !== TRUST_ON_FIRST_USE, 'must be a verifier key')
         .optional()
-        .describe("By default, this ledger's."),
+        .describe("By default, this ledger's. A key that came with the receipt proves nothing."),
     }),
     async run(ledger, { receipt, verifierKey }) {
       const judge = verifierKey ? new Counterfoil({ url: ledger.http.url, verifierKey }) : ledger;
