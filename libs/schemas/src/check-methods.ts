@@ -159,7 +159,11 @@ export const ciRunOrder = orderOf({
       'Name the workflow by its file, such as "ci.yml"',
     ),
   commit: z.string().regex(/^[0-9a-f]{40}$/i, 'Write all 40 hex digits of the commit'),
-  jobs: z.array(z.string().min(1).max(256)).max(100).optional().describe('Each must have passed.'),
+  jobs: z
+    .array(z.string().min(1).max(256))
+    .max(100)
+    .optional()
+    .describe('Each must have passed. By default, all of them.'),
   allowPullRequest: z.boolean().optional().describe('Accept a run on a merge with the commit.'),
 });
 export type CiRunOrder = z.infer<typeof ciRunOrder>;

@@ -95,6 +95,10 @@ const runRecord = z.object({
   readAt: z.iso.datetime(),
   latest: attemptRecord,
   earlier: z.record(z.string(), z.union([attemptRecord, readFailure])).describe('By attempt.'),
+  refusesSkips: z
+    .literal(true)
+    .optional()
+    .describe('An order that names no jobs is not met if one was skipped. Older records lack it.'),
 });
 export type RunRecord = z.infer<typeof runRecord>;
 

@@ -10,7 +10,7 @@ import {
   useGithub,
 } from '../../../../test/checks/support/github.js';
 import { describeWithShared, sharedPath } from '../../../../test/support/shared.js';
-import { gatherEvidence, type GithubAccess, judge } from '../index.js';
+import { gatherEvidence, type GithubAccess, judge, recheck } from '../index.js';
 
 const SECRET = 'example-org/secret';
 const passed = { lint: 'success' };
@@ -24,6 +24,7 @@ const github = useGithub(
   attemptOf(103, { lint: 'failure' }, { conclusion: 'failure' }),
   attemptOf(103, passed, { run_attempt: 2 }),
   attemptOf(104, passed, { repository: { full_name: SECRET, private: true } }),
+  attemptOf(105, { lint: 'success', test: 'skipped' }),
 );
 
 async function run(task, access: Partial<GithubAccess> = {}) {
@@ -161,6 +162,32 @@ describe('reading a run', () => {
       retryAt: new Date(reset * 1000).toISOString(),
     });
     expect(run.verdict).toBe('INCONCLUSIVE');
+  });
+});
+
+describe('an ordered run with a skipped job', () => {
+  const deliveryFor = (jobs?: string[]) => ({
+    acceptance: { method: 'ci-run' },
+    payload: { repository: REPOSITORY, workflow: 'ci.yml', commit: COMMIT, ...(jobs && { jobs }) },
+    result: { runUrl: urlOf(105) },
+  });
+
+  it.each([
+    [undefined, 'NOT_CHECKED'],
+    [['test'], 'CONTRADICTED'],
+    [['lint'], 'SUPPORTED'],
+    [[], 'SUPPORTED'],
+  ])('where the jobs %j must pass is %s, also when checked again', async (jobs, verdict) => {
+    const delivery = deliveryFor(jobs);
+    const { evidence, ...result } = await run(delivery);
+    expect(result.verdict).toBe(verdict);
+    expect(await recheck({ delivery, evidence })).toEqual({ ok: true, verdict });
+  });
+
+  it('keeps the verdict that it was given before that rule', async () => {
+    const evidence = { readAt: '2027-01-01T00:00:00Z', latest: github.attempts[5], earlier: {} };
+    const again = await recheck({ delivery: deliveryFor(), evidence });
+    expect(again).toEqual({ ok: true, verdict: 'SUPPORTED' });
   });
 });
 

@@ -42,7 +42,9 @@ export async function gatherEvidence(
   const address = parseRunUrl(ciRunDelivery.safeParse(task.result).data?.runUrl ?? '');
   if (!order || !address || !sameRepository(address.repository, order.repository)) return undefined;
   // The seller reads this record, and the buyer's grant must show it only the run that was ordered.
-  return readRun(address, access, { mayShow: (run) => !mismatchOf(order, run) });
+  const evidence = await readRun(address, access, { mayShow: (run) => !mismatchOf(order, run) });
+  // The rule is in the record, so that a receipt from before it is checked again as it was judged.
+  return failed(evidence) ? evidence : { ...evidence, refusesSkips: true };
 }
 
 interface Wanted {

@@ -9,8 +9,8 @@ import {
 } from '#schemas';
 import { claimsOf, type Dialect, readMarkdown } from '../markdown/index.js';
 import { type Findings, type Method, orderFor, refusalOf } from '../method.js';
-import type { Outcome } from '../result.js';
-import { Attempt } from './attempt.js';
+import { excerpt, type Outcome } from '../result.js';
+import { Attempt, conclusionOf } from './attempt.js';
 import { judgeEnding } from './endings.js';
 import { failed } from './github.js';
 import { judgeStatement } from './judge.js';
@@ -61,7 +61,13 @@ const notOrdered = (field: string, reported: string | null = null): Outcome => (
   detail: `This is not the run that was ordered: its ${field} is ${reported ?? 'not given'}.`,
 });
 
-function judgeOrdered(order: CiRunOrder, attempt: Attempt): Outcome[] {
+/** Whoever starts a run may be able to skip the job that matters, and GitHub still reports success. */
+function judgeSkips({ jobs }: Attempt): Outcome[] {
+  const skipped = jobs.find((job) => conclusionOf(job) === 'skipped');
+  return skipped ? [outcome('job_skipped', { name: excerpt(skipped.name) })] : [];
+}
+
+function judgeOrdered(order: CiRunOrder, { latest: attempt, refusesSkips }: Run): Outcome[] {
   const field = mismatchOf(order, attempt.run);
   if (field) return [notOrdered(field, attempt.run[field])];
   const { verdict, detail } = attempt.standing;
@@ -72,6 +78,7 @@ function judgeOrdered(order: CiRunOrder, attempt: Attempt): Outcome[] {
       ? compared(false, 'jobs', { claimed: 'COMPLETE', reported: verdict }, detail)
       : judgeEnding({ kind: 'run' }, 'success', attempt),
     ...(order.jobs ?? []).map((name) => judgeEnding({ kind: 'job', name }, 'success', attempt)),
+    ...(refusesSkips && !order.jobs && verdict === 'COMPLETE' ? judgeSkips(attempt) : []),
   ];
 }
 
@@ -94,8 +101,7 @@ export const ciRun: Method<CiRunCheck> = {
       const repository = parseRunUrl(text)?.repository ?? '';
       if (!sameRepository(repository, order.data.repository))
         return { claims: [{ text, ...notOrdered('repository', repository) }] };
-      const judge = ({ latest }: Run) =>
-        judgeOrdered(order.data, latest).map((one) => ({ text, ...one }));
+      const judge = (run: Run) => judgeOrdered(order.data, run).map((one) => ({ text, ...one }));
       return onRecord(text, evidence, judge, { latest: true });
     });
   },

@@ -11,6 +11,7 @@ export const outcome = outcomesFrom({
   job_not_finished: ['NOT_CHECKED', 'The job has not finished.'],
   jobs_incomplete: ['NOT_CHECKED', 'The list of jobs is missing, short, or of another attempt.'],
   job_not_found: ['NOT_CHECKED', 'No job has exactly this name, or several do.'],
+  job_skipped: ['NOT_CHECKED', 'A job was skipped, and the order does not say which must pass.'],
   attempt_not_read: ['NOT_CHECKED', 'The record of that attempt was not read.'],
   attempt_unclear: ['NOT_CHECKED', 'The sentence names an attempt, but not for this part.'],
   no_claims: ['NOT_CHECKED', 'The text makes no claim.'],

@@ -21,6 +21,10 @@ export class Run {
     }
   }
 
+  get refusesSkips(): boolean {
+    return this.record.refusesSkips === true;
+  }
+
   get attempts(): Attempt[] {
     return [this.latest, ...this.earlier.values()].filter((one) => one instanceof Attempt);
   }
