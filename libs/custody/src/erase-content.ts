@@ -24,7 +24,7 @@ export class EraseContentHandler implements ICommandHandler<EraseContent> {
   async execute({ write, body }: EraseContent): Promise<Appended<Erased>> {
     const facts = await this.erasureOf(body);
     const { openPurchases, runningChecks } = await this.eraser.reachOf(facts);
-    const [[open], [running]] = [openPurchases, runningChecks];
+    const [[open], [running]] = [openPurchases.keys(), runningChecks];
     if (running)
       throw new Problem(
         409,

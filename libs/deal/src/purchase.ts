@@ -97,5 +97,7 @@ export function evolve(before: Purchase | null, entry: Entry<PurchaseEvent>): Pu
   };
 }
 
+export const isOpen = ({ status }: Purchase) => status === 'pending' || status === 'escrowed';
+
 export const stateAfter = (entries: Entry<PurchaseEvent>[]) =>
   entries.reduce<Purchase | null>(evolve, null);

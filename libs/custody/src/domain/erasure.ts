@@ -1,12 +1,14 @@
+import { evolve, isOpen, type Purchase } from '#deal';
 import type { Entry } from '#ledger';
-import type { Erasure } from '#schemas';
+import type { Erasure, PurchaseEvent } from '#schemas';
 
-const ENDINGS = new Set(['purchase.settled', 'purchase.refunded', 'purchase.cancelled']);
+const isPurchaseEvent = (entry: Entry): entry is Entry & Entry<PurchaseEvent> =>
+  entry.type.startsWith('purchase.');
 
 /** The purchase whose order, work or check this record is. A rating that only cites one is not part of it. */
-export function purchaseOf({ type, facts }: Entry): string | undefined {
-  const isPart =
-    type.startsWith('purchase.') || type === 'check.recorded' || type === 'order.drafted';
+function purchaseOf(entry: Entry): string | undefined {
+  const { type, facts } = entry;
+  const isPart = isPurchaseEvent(entry) || type === 'check.recorded' || type === 'order.drafted';
   return isPart && 'purchaseId' in facts ? String(facts.purchaseId) : undefined;
 }
 
@@ -24,7 +26,7 @@ export function erasureOfRecord(entry: Entry): Erasure {
 /** Decides, for records met in log order, which ones an erasure reaches. */
 export class Reach {
   /** A purchase that is still open needs its order, or its seller could not deliver and would be marked down. */
-  readonly openPurchases = new Set<string>();
+  readonly openPurchases = new Map<string, Purchase>();
   /** A check that is still running would record its claim again. */
   readonly runningChecks = new Set<string>();
   private readonly purchases = new Set<string>();
@@ -49,10 +51,16 @@ export class Reach {
       (of === 'agent' ? involves(entry, subjectId) : purchaseId === subjectId)
     ) {
       this.purchases.add(purchaseId);
-      if (entry.type === 'purchase.ordered') this.openPurchases.add(purchaseId);
     }
-    if (ENDINGS.has(entry.type)) this.openPurchases.delete(purchaseId);
-    return this.purchases.has(purchaseId);
+    if (!this.purchases.has(purchaseId)) return false;
+    if (isPurchaseEvent(entry)) this.follow(purchaseId, entry);
+    return true;
+  }
+
+  private follow(id: string, entry: Entry<PurchaseEvent>): void {
+    const purchase = evolve(this.openPurchases.get(id) ?? null, entry);
+    if (purchase && isOpen(purchase)) this.openPurchases.set(id, purchase);
+    else this.openPurchases.delete(id);
   }
 }
 
