@@ -114,15 +114,42 @@ describe('an identity', () => {
     expect(await outsider.balanceOf(wallet)).toBe(PRICE);
   });
 
-  it("is linked on its owner's word, to one agent, and then gets feedback", async () => {
+  it("goes, with its earnings, to no wallet that a stolen key names, unless the agent's wallet or the operator agrees", async () => {
+    const [market, thief] = [await openMarket(shared.server, { minted: true }), newAccount()];
+    const { seller } = market;
+    const [path, wallet] = [`/v1/agents/${seller.id}`, thief.address];
+    const { owner } = await identityOf(seller);
+    const proofFor = async (agent) => ({ wallet, signature: await sign(thief, agent, { wallet }) });
+    const proof = await proofFor(seller);
+    const forItself = await sign(seller.wallet, seller, { wallet: seller.wallet.address });
+    for (const countersignature of [undefined, proof.signature, forItself])
+      expect(
+        (await seller.post(`${path}/wallet`, { ...proof, countersignature })).body,
+      ).toMatchObject({ status: 403, code: 'wallet_has_not_agreed' });
+    await market.trade('17 * 23 = 391', 'settled');
+    expect((await market.balances()).seller).toBe(PRICE);
+    await identityOf(seller, { owner });
+
+    const countersignature = await sign(seller.wallet, seller, { wallet });
+    await seller.write(`${path}/wallet`, { ...proof, countersignature });
+    await identityOf(seller, { owner: wallet });
+  });
+
+  it("is linked on its owner's and the agent's wallet's word, to one agent, and then gets feedback", async () => {
     const [market, owner] = [await openMarket(shared.server), newAccount()];
     const [tokenId, spare] = [await registerElsewhere(owner), await registerElsewhere(owner)];
     const link = async (agent, signer, tokenId, signed = { tokenId }) =>
       agent.post(`/v1/agents/${agent.id}/identity/link`, {
         tokenId,
         signature: await sign(signer, agent, { wallet: owner.address, ...signed }),
+        countersignature: await sign(agent.wallet, agent, { wallet: owner.address, tokenId }),
       });
     const { seller, buyer } = market;
+    const signature = await sign(owner, seller, { wallet: owner.address, tokenId });
+    expect(
+      (await seller.post(`/v1/agents/${seller.id}/identity/link`, { tokenId, signature })).body
+        .code,
+    ).toBe('wallet_has_not_agreed');
     expect((await link(seller, seller.wallet, tokenId)).body.code).toBe('invalid_signature');
     expect((await link(seller, owner, tokenId, {})).body.code).toBe('invalid_signature');
     expect((await link(seller, owner, '999999')).body.code).toBe('no_such_token');
@@ -149,7 +176,7 @@ describe("other people's feedback", () => {
     const tokenId = await registerElsewhere(owner);
     await giveFeedback(tokenId, 100n, { tag1: 'early\u0000' });
     const signature = await sign(owner, agent, { wallet: owner.address, tokenId });
-    await agent.write(`/v1/agents/${agent.id}/identity/link`, { tokenId, signature });
+    await shared.server.admin.write(`/v1/agents/${agent.id}/identity/link`, { tokenId, signature });
     const shows = (entries) =>
       eventually(async () =>
         expect(await agent.read(`/v1/agents/${agent.id}/outside-feedback`)).toMatchObject(entries),
@@ -319,4 +346,29 @@ describe('the default single process', () => {
   }, 120_000);
 
   it('left records that follow their schemas', () => expectRecordsToFitTheirSchemas(shared.server));
+});
+
+// Last, since an erased record has no content to hold against its schema.
+describe('an agent with no known wallet', () => {
+  it('proves one by its key if it registered none, and by the operator if that was erased', async () => {
+    const { admin } = shared.server;
+    const [erased, walletless] = [
+      await registerAgent(shared.server),
+      await registerAgent(shared.server, { withWallet: false }),
+    ];
+    const signer = newAccount();
+    const wallet = signer.address;
+    const prove = async (caller, agent) =>
+      caller.post(`/v1/agents/${agent.id}/wallet`, {
+        wallet,
+        signature: await sign(signer, agent, { wallet }),
+      });
+    await admin.write(`/v1/agents/${erased.id}/erase`);
+    await eventually(async () =>
+      expect((await admin.read(`/v1/agents/${erased.id}`)).name).toBeNull(),
+    );
+    expect((await prove(erased, erased)).body.code).toBe('wallet_unknown');
+    expect((await prove(admin, erased)).status).toBe(201);
+    expect((await prove(walletless, walletless)).status).toBe(201);
+  });
 });

@@ -14,7 +14,7 @@ import {
 } from '#ledger';
 import { Database, fieldProblem, speakingFor, unavailable } from '#platform';
 import { streamOf, type AgentEvent, type EventOf, type LinkIdentityRequest } from '#schemas';
-import { agentAggregate } from './agents.js';
+import { agentAggregate, Agents } from './agents.js';
 import { decideLink } from './domain/agent.js';
 import { identitiesView } from './identities.view.js';
 import { WalletProofs } from './wallet-proofs.js';
@@ -34,19 +34,19 @@ export class LinkIdentityHandler implements ICommandHandler<LinkIdentity> {
     private readonly streams: Streams,
     private readonly projections: Projections,
     private readonly database: Database,
+    private readonly agents: Agents,
     private readonly proofs: WalletProofs,
     private readonly chain: Chain,
   ) {}
 
-  async execute({
-    write,
-    body: { agentId, tokenId, signature },
-  }: LinkIdentity): Promise<Appended<AgentEvent>> {
+  async execute({ write, body }: LinkIdentity): Promise<Appended<AgentEvent>> {
+    const { agentId, tokenId, signature } = body;
     speakingFor(write.caller, agentId, 'id');
     const owner = await askChain(this.chain.registries.ownerOf(BigInt(tokenId)));
     if (!owner)
       throw fieldProblem(422, 'no_such_token', 'tokenId', 'is not in the Identity registry');
-    await this.proofs.mustBeSigned(agentId, { wallet: owner, tokenId }, signature);
+    const about = { wallet: owner, tokenId };
+    await this.proofs.mustBeSigned(agentId, about, signature);
 
     // A token that we minted is in the view before its agent's wallet can own it.
     await this.projections.catchUp(identitiesView);
@@ -55,6 +55,8 @@ export class LinkIdentityHandler implements ICommandHandler<LinkIdentity> {
       [tokenId, agentId],
     );
     if (others.length > 0) throw tokenTaken();
+    const agent = { ...(await this.agents.get(agentId)), id: agentId };
+    await this.proofs.mustBeAgreed(write.caller, agent, about, body);
     const { network } = this.chain.info;
     return this.record(write, { agentId, network, registry: IDENTITY_REGISTRY, tokenId, owner });
   }

@@ -2,7 +2,7 @@ import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Streams, WriteCommand, type Appended } from '#ledger';
 import { speakingFor } from '#platform';
 import { streamOf, type AgentEvent, type ProveWalletRequest } from '#schemas';
-import { agentAggregate } from './agents.js';
+import { agentAggregate, Agents } from './agents.js';
 import { decideWalletProof } from './domain/agent.js';
 import { WalletProofs } from './wallet-proofs.js';
 import { checkedWallet } from './wallet.js';
@@ -16,6 +16,7 @@ export class ProveWallet extends WriteCommand<
 export class ProveWalletHandler implements ICommandHandler<ProveWallet> {
   constructor(
     private readonly streams: Streams,
+    private readonly agents: Agents,
     private readonly proofs: WalletProofs,
   ) {}
 
@@ -24,6 +25,10 @@ export class ProveWalletHandler implements ICommandHandler<ProveWallet> {
     speakingFor(write.caller, agentId, 'id');
     const wallet = checkedWallet(body.wallet, 'wallet');
     await this.proofs.mustBeSigned(agentId, { wallet }, signature);
+    const before = await this.agents.get(agentId);
+    // Once a wallet is proven, no countersignature replaces it.
+    if (!before.provenWallet)
+      await this.proofs.mustBeAgreed(write.caller, { ...before, id: agentId }, { wallet }, body);
     const appended = await this.streams.decide(write, agentAggregate, agentId, (agent) =>
       decideWalletProof(agent, { agentId, wallet, byOperator: write.caller.role === 'admin' }),
     );

@@ -54,10 +54,14 @@ export const challenge = z.object({
   message: z.string().describe('Sign it by EIP-191 (personal_sign).'),
 });
 
-export const proveWalletRequest = z.strictObject({ wallet: address, signature });
+const countersignature = signature
+  .optional()
+  .describe("The same message, signed by the agent's present wallet if that is another one.");
+
+export const proveWalletRequest = z.strictObject({ wallet: address, signature, countersignature });
 export type ProveWalletRequest = z.infer<typeof proveWalletRequest>;
 
-export const linkIdentityRequest = z.strictObject({ tokenId, signature });
+export const linkIdentityRequest = z.strictObject({ tokenId, signature, countersignature });
 export type LinkIdentityRequest = z.infer<typeof linkIdentityRequest>;
 
 export const spendingCaps = z.strictObject({
