@@ -64,15 +64,34 @@ describe('preparing a network', () => {
 });
 
 describe('what cannot be changed on chain', () => {
-  it('is not given as feedback until the payout is final', async () => {
+  it('waits for finality: a token for its mint, and feedback for its payout, unless that is overturned first', async () => {
+    const { client } = network.outsider;
+    const genesis = await network.outsider.call('eth_getBlockByNumber', '0x0', false);
+    network.fault = ({ params }, pass) =>
+      params[0] === 'finalized' ? Promise.resolve({ result: genesis }) : pass();
     const market = await newMarket({ minted: true });
+    const { seller } = market;
+    const [path, wallet] = [`/v1/agents/${seller.id}`, seller.wallet.address];
+    const challenge = await seller.read(`${path}/challenge?wallet=${wallet}`);
+    await seller.write(`${path}/wallet`, {
+      wallet,
+      signature: await seller.wallet.signMessage(challenge),
+    });
+    const overturned = await market.trade('17 * 23 = 400', 'refunded');
+    await server.admin.write(`/v1/purchases/${overturned.id}/overturn`);
     const { id, payout } = await market.trade('17 * 23 = 391', 'settled');
+    expect((await seller.read(path)).identity).toMatchObject({
+      status: 'MINTED',
+      owner: network.operator,
+    });
+
+    network.heal();
     network.blockMs = 30;
-    const blockOf = async (hash) =>
-      (await network.outsider.client.getTransactionReceipt({ hash })).blockNumber;
-    await eventually(() => server.stranger.read(`/v1/purchases/${id}/feedback`), 60_000);
-    const { txHash } = await server.stranger.read(`/v1/purchases/${id}/feedback`);
+    const blockOf = async (hash) => (await client.getTransactionReceipt({ hash })).blockNumber;
+    const { txHash } = await eventually(() => seller.read(`/v1/purchases/${id}/feedback`), 60_000);
     expect((await blockOf(txHash)) - (await blockOf(payout.txHash))).toBeGreaterThan(64n);
+    expect(await client.getTransactionCount({ address: network.relayer })).toBe(1);
+    await eventually(async () => expect((await seller.read(path)).identity.owner).toBe(wallet));
   }, 120_000);
 });
 

@@ -45,6 +45,8 @@ const GAS_PER_STORED_BYTE = 800;
 /** Keeps a call well inside what every node will pool, so that its nonce cannot get stuck. */
 const MAX_CALL_BYTES = 8192;
 
+const feedbackIntent = (key: string) => `feedback ${key}`;
+
 /** ERC-8004's Identity and Reputation registries. */
 export class Registries {
   constructor(
@@ -101,10 +103,17 @@ export class Registries {
     const args = [tokenId, BigInt(value), 0, tag1, tag2, '', uri, hash] as const;
     const data = encodeFunctionData({ abi: reputationAbi, functionName: 'giveFeedback', args });
     const call = storingCall(REPUTATION_REGISTRY, data);
-    const { logs } = await this.sendLink(this.relayer, { intent: `feedback ${key}`, call });
+    const { logs } = await this.sendLink(this.relayer, { intent: feedbackIntent(key), call });
     const [event] = eventsOf(REPUTATION_REGISTRY, reputationAbi, logs);
     assert(event, 'a successful giveFeedback emits NewFeedback');
     return { feedbackIndex: Number(event.args.feedbackIndex), txHash: event.transactionHash };
+  }
+
+  /** Those of these keys whose feedback is neither on chain nor signed and on its way. */
+  async unsentFeedback(keys: string[]): Promise<string[]> {
+    if (keys.length === 0) return [];
+    const live = await this.relayer.liveAmong(keys.map(feedbackIntent));
+    return keys.filter((key) => !live.has(feedbackIntent(key)));
   }
 
   async revokeFeedback(o: {

@@ -66,6 +66,11 @@ export class Sender {
     return fate?.status === 'succeeded' ? fate.receipt : undefined;
   }
 
+  /** Those of these intents whose transaction has succeeded or still may. */
+  liveAmong(intents: string[]): Promise<Set<string>> {
+    return this.lane.store.liveAmong(intents);
+  }
+
   /** Makes sure that no caller ever sends this write. Gives nothing if one already has. */
   refuse(write: Write, reason: string): Promise<string | undefined> {
     return this.lane.store.refuse(write, reason);

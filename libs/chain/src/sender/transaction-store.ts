@@ -44,6 +44,13 @@ export class TransactionStore {
     return (await db.query<Slot[]>(sql, [intent]))[0];
   }
 
+  /** Those of these intents that have such a transaction. */
+  async liveAmong(intents: string[]): Promise<Set<string>> {
+    const sql = `SELECT intent FROM chain_transactions WHERE intent = ANY($1) AND ${LIVE}`;
+    const rows = await this.dataSource.query<{ intent: string }[]>(sql, [intents]);
+    return new Set(rows.map(({ intent }) => intent));
+  }
+
   /** Commits the next nonce with its signed bytes, unless the intent has one or was refused. */
   allocate(
     write: Write,

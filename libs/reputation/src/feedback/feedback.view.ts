@@ -47,7 +47,7 @@ function changeFor({
         [facts.purchaseId, facts.sellerId, facts.buyerId],
       ];
     case 'purchase.overturned':
-      // Feedback that may be on its way is seen through, and then revoked.
+      // Only the chain's sender knows whether a 'give' is on its way, and must be seen through and revoked.
       return [
         `UPDATE feedback SET overturned = true,
            step = CASE WHEN step IS NULL THEN 'revoke' WHEN step = 'give' THEN step END

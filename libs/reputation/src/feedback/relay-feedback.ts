@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { Injectable } from '@nestjs/common';
 import { keccak256 } from 'viem/utils';
 import { Chain, REPUTATION_REGISTRY } from '#chain';
-import { LogKeeper, LogStore, Outbox, Streams, SYSTEM, type Duty } from '#ledger';
+import { LogKeeper, LogStore, Outbox, Projections, Streams, SYSTEM, type Duty } from '#ledger';
 import { Database, Site } from '#platform';
 import { canonicalJson } from '#proof';
 import {
@@ -32,6 +32,7 @@ export class RelayFeedback implements Duty {
     private readonly streams: Streams,
     private readonly store: LogStore,
     private readonly keeper: LogKeeper,
+    private readonly projections: Projections,
     private readonly database: Database,
     private readonly chain: Chain,
     private readonly site: Site,
@@ -58,12 +59,21 @@ export class RelayFeedback implements Duty {
     return this.database.query(
       `SELECT purchase_id AS subject, step FROM feedback WHERE step IN ('give', 'revoke')
        AND purchase_id <> ALL($2::uuid[]) AND seller_id <> ALL($3::uuid[]) ${clause}`,
-      [value, purchaseIds, await reorgs.provisional('mint')],
+      [value, [...purchaseIds, ...(await this.calledOff())], await reorgs.provisional('mint')],
     );
+  }
+
+  /** Feedback that was overturned before it was signed. If a job signs it just then, it is owed again. */
+  private async calledOff(): Promise<string[]> {
+    const overturned = await this.database.query<{ id: string }>(
+      `SELECT purchase_id AS id FROM feedback WHERE step = 'give' AND overturned`,
+    );
+    return this.chain.registries.unsentFeedback(overturned.map(({ id }) => id));
   }
 
   run(purchaseId: string): Promise<void> {
     return this.chain.setbacks.attempt(this.kind, purchaseId, async () => {
+      await this.projections.catchUp(feedbackStepsView);
       const [row] = await this.ready('AND purchase_id = $1', purchaseId);
       if (row) await this[row.step](purchaseId);
     });
