@@ -63,6 +63,11 @@ describe('a purchase through the stock x402 client', () => {
     expect(await market.sellerScore()).toBeGreaterThan(200);
   });
 
+  it('is told that its money moves before the work is done', async () => {
+    const { accepted } = await signedPayment(await openMarket(shared.server));
+    expect(accepted.extra).toEqual({ name: 'USDC', version: '2', paymentFlow: 'upfront' });
+  });
+
   it('refunds a false delivery, and takes no second try', async () => {
     const market = await openMarket(shared.server);
     const { id, outcome } = await market.trade('17 * 23 = 400', 'refunded');
@@ -350,6 +355,7 @@ describe('ERC-8004', () => {
     });
     expect(await (await fetch(uri)).json()).toMatchObject({
       name: market.seller.name,
+      image: expect.stringMatching(/^data:image\/svg\+xml,/),
       registrations: [{ agentId: Number(tokenId) }],
     });
   });

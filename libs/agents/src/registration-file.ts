@@ -3,6 +3,11 @@ import { CHAIN_ID } from '#chain';
 import { Site } from '#platform';
 import { Agents } from './agents.js';
 
+// ERC-8004 asks for an image, and an agent has none. This one needs no server.
+const IMAGE = `data:image/svg+xml,${encodeURIComponent(
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><path fill="#4f46e5" d="M0 0h8v8H0z"/><path fill="none" stroke="#fff" d="m2 4 1.5 1.5L6 2.5"/></svg>',
+)}`;
+
 /** The file that an ERC-8004 identity's URI points at. */
 export class GetRegistrationFile extends Query<object> {
   constructor(readonly agentId: string) {
@@ -23,6 +28,7 @@ export class GetRegistrationFileHandler implements IQueryHandler<GetRegistration
       type: 'https://eips.ethereum.org/EIPS/eip-8004#registration-v1',
       name: name ?? agentId,
       description: 'An agent whose work is checked and recorded on a Counterfoil ledger.',
+      image: IMAGE,
       services: [{ name: 'web', endpoint: this.site.urlOf(`/v1/agents/${agentId}`) }],
       x402Support: true,
       active: true,

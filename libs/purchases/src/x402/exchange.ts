@@ -79,11 +79,13 @@ export function paymentRequired(
       { ...terms, network: NETWORK_IN_VERSION[1], maxAmountRequired: amount, resource, ...about },
     ],
   };
+  // Without this, version 2 tells a client that its money moves only after the work is done.
+  const extra = { ...terms.extra, paymentFlow: 'upfront' };
   const v2 = {
     x402Version: 2,
     error,
     resource: { url: resource, ...about },
-    accepts: [{ ...terms, network: NETWORK_IN_VERSION[2], amount }],
+    accepts: [{ ...terms, network: NETWORK_IN_VERSION[2], amount, extra }],
   };
   const failure = {
     success: false,

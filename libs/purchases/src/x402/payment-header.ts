@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { base64 } from '@scure/base';
+import { base64nopad } from '@scure/base';
 import type { Hex } from 'viem';
 import { getAddress } from 'viem/utils';
 import { z } from 'zod';
@@ -12,7 +12,7 @@ const uint256 = z
   .regex(/^\d{1,78}$/, { error: 'must be a decimal string', abort: true })
   .refine((digits) => BigInt(digits) < 2n ** 256n, 'is past 2^256');
 
-export const signedTransfer = z.object({
+const signedTransfer = z.object({
   signature,
   authorization: z.object({
     from: address,
@@ -45,7 +45,8 @@ export interface OfferedPayment {
 
 function decode(header: string, text: string): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(base64.decode(text)));
+    // Stock servers take it with or without its padding.
+    return JSON.parse(new TextDecoder().decode(base64nopad.decode(text.replace(/==?$/, ''))));
   } catch {
     throw fieldProblem(400, 'invalid_payload', header, 'must be JSON in standard base64');
   }
