@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createPostgresBackend, Queue, Worker, type Job as BullJob } from 'bullmq';
-import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import type { Database } from '../database/database.js';
+import { codeOf } from '../database/outage.js';
 import { repeatEvery } from '../repeat.js';
 import { messageOf, StartupError } from '../startup-error.js';
+import { answers, connectRedis, patientCopyOf } from './redis.js';
 import { REPORT_EVERY_MS, WorkerReporter } from './worker-report.js';
 
+export { connectRedis } from './redis.js';
 export { readWorkerReports, type WorkerReport } from './worker-report.js';
 
 /** A job carries ids only, so no content sits in a queue. */
@@ -22,6 +24,8 @@ export interface JobQueueOptions {
   name: string;
   /** Without Redis, the queue is kept in the database. */
   redisUrl: string | undefined;
+  /** How long a command to Redis may go unanswered. */
+  redisPatienceMs?: number;
   database: Database;
   logger: Logger;
   run: (job: Omit<Job, 'id'>) => Promise<void>;
@@ -55,35 +59,23 @@ const workerOptions = {
   maxStalledCount: 100,
 };
 
-export async function connectRedis(url: string, onError: (error: Error) => void): Promise<Redis> {
-  const { Redis } = await import('ioredis');
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
-  let cause: unknown;
-  redis.on('error', (error) => (cause = error));
-  try {
-    await redis.connect();
-  } catch (error) {
-    redis.disconnect();
-    throw new StartupError(
-      `Cannot reach Redis (${messageOf(cause ?? error)}). Check COUNTERFOIL_REDIS_URL.`,
-    );
-  }
-  return redis.on('error', onError);
-}
-
 /** Opens a BullMQ queue and starts a worker on it. */
 export async function openJobQueue({
   name,
   redisUrl,
+  redisPatienceMs,
   database,
   logger,
   run,
 }: JobQueueOptions): Promise<JobQueue> {
   const onError = (err: Error) => logger.warn({ err }, 'the job queue is in trouble');
   const reporter = new WorkerReporter(database);
+  const running = new Set<Promise<void>>();
   const processor = async ({ name: kind, data: { subject }, attemptsMade }: BullJob<JobData>) => {
+    const work = run({ kind, subject });
+    running.add(work);
     try {
-      await run({ kind, subject });
+      await work;
       reporter.noteDone({ kind, subject });
     } catch (err) {
       const { attempts, backoff } = defaultJobOptions;
@@ -95,10 +87,12 @@ export async function openJobQueue({
       );
       // BullMQ stores the error's message, which could quote content.
       throw new Error(`${kind} failed`, { cause: err });
+    } finally {
+      running.delete(work);
     }
   };
 
-  const redis = redisUrl ? await connectRedis(redisUrl, onError) : undefined;
+  const redis = redisUrl ? await connectRedis(redisUrl, onError, redisPatienceMs) : undefined;
   const postgres = { ...database.connection, max: 4 };
   const queue = redis
     ? new Queue(name, { connection: redis, defaultJobOptions })
@@ -108,9 +102,16 @@ export async function openJobQueue({
         createPostgresBackend,
       );
   queue.on('error', onError);
-  await queue.waitUntilReady();
-  const worker = redis
-    ? new Worker(name, processor, { connection: redis, ...workerOptions })
+  await queue.waitUntilReady().catch((error: unknown) => {
+    // A pooler refuses the startup parameter by which the queue finds its tables.
+    if (codeOf(error) !== '08P01') throw error;
+    throw new StartupError(
+      `The job queue cannot use this database (${messageOf(error)}). Behind a pooler, set COUNTERFOIL_REDIS_URL.`,
+    );
+  });
+  const workerRedis = redis && patientCopyOf(redis).on('error', onError);
+  const worker = workerRedis
+    ? new Worker(name, processor, { connection: workerRedis, ...workerOptions })
     : new Worker(
         name,
         processor,
@@ -119,7 +120,6 @@ export async function openJobQueue({
       );
   worker.on('error', onError);
 
-  // While Redis is away ioredis would hold a command, and its caller, without limit.
   const isAway = () => redis !== undefined && redis.status !== 'ready';
 
   async function depth() {
@@ -149,9 +149,13 @@ export async function openJobQueue({
     async close() {
       await reporting.stop();
       await reporter.withdraw().catch(onError);
-      await worker.close(isAway());
+      // A gentle close waits for Redis without limit, so Redis is asked only once the jobs have ended.
+      await worker.pause(true);
+      await Promise.allSettled(running);
+      await worker.close(redis !== undefined && !(await answers(redis)));
       await queue.close();
       redis?.disconnect();
+      workerRedis?.disconnect();
     },
   };
 }

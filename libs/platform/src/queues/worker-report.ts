@@ -6,7 +6,7 @@ import type { Database } from '../database/database.js';
 
 export const REPORT_EVERY_MS = 2000;
 /** A worker that has said nothing for this long is taken to be gone. */
-export const IS_RECENT = `at > now() - interval '15 seconds'`;
+const IS_RECENT = `at > now() - interval '15 seconds'`;
 
 /** Failed work that is still owed runs again well within this time. */
 const FAILURE_LIFE_MS = 60_000;
