@@ -1,5 +1,5 @@
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Chain } from '#chain';
+import { Chain, ChainRejectedError } from '#chain';
 import { LogKeeper, LogStore, Outbox, type Duty } from '#ledger';
 import { CONFIG, Database, type Config } from '#platform';
 import { parseCheckpoint, sha256Hex } from '#proof';
@@ -18,6 +18,7 @@ export class AnchorCheckpoints implements Duty, OnApplicationBootstrap {
     outbox: Outbox,
   ) {
     if (config.anchorSeconds > 0) outbox.add(this);
+    chain.reorgs.correctWith('anchor', (key) => this.correct(key));
   }
 
   /** The chain remembers what a database and its data folder may both have lost. */
@@ -43,14 +44,33 @@ export class AnchorCheckpoints implements Duty, OnApplicationBootstrap {
     const [pending] = await this.database.query<{ checkpoint: string }>(
       'SELECT checkpoint FROM anchors WHERE tx_hash IS NULL',
     );
-    if (!pending) return;
-    const { checkpoint } = pending;
+    if (pending) await this.anchor(pending.checkpoint);
+  }
+
+  /** Receipts name an anchor's transaction and block, and a reorg can change both. */
+  private async correct(key: string): Promise<void> {
+    const [row] = await this.database.query<{ checkpoint: string }>(
+      `SELECT checkpoint FROM anchors WHERE sha256(convert_to(checkpoint, 'UTF8')) = decode($1, 'hex')
+       ORDER BY verifier_key DESC, size DESC LIMIT 1`,
+      [key],
+    );
+    if (!row) return;
+    try {
+      await this.anchor(row.checkpoint);
+    } catch (error) {
+      if (!(error instanceof ChainRejectedError)) throw error;
+      // A later anchor got in first, and covers the same records.
+      await this.database.query('DELETE FROM anchors WHERE checkpoint = $1', [row.checkpoint]);
+    }
+  }
+
+  private async anchor(checkpoint: string): Promise<void> {
     const { txHash, blockNumber } = await this.chain.anchor(
       sha256Hex(checkpoint),
       parseCheckpoint(checkpoint),
     );
     await this.database.query(
-      'UPDATE anchors SET tx_hash = $2, block_number = $3 WHERE tx_hash IS NULL AND checkpoint = $1',
+      'UPDATE anchors SET tx_hash = $2, block_number = $3 WHERE checkpoint = $1',
       [checkpoint, txHash, blockNumber],
     );
   }
