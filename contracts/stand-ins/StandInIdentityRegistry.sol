@@ -4,6 +4,7 @@ pragma solidity ^0.8.28;
 import {IERC5267} from "@openzeppelin/contracts/interfaces/IERC5267.sol";
 import {ERC721} from "@openzeppelin/contracts/token/ERC721/ERC721.sol";
 import {ERC721URIStorage} from "@openzeppelin/contracts/token/ERC721/extensions/ERC721URIStorage.sol";
+import {ECDSA} from "@openzeppelin/contracts/utils/cryptography/ECDSA.sol";
 import {TypedData} from "./TypedData.sol";
 
 /// @notice ERC-8004's Identity registry, for the local chain only.
@@ -55,15 +56,11 @@ contract StandInIdentityRegistry is ERC721URIStorage, IERC5267, TypedData {
     }
 
     function register() external returns (uint256) {
-        return register("");
+        return _register("", false);
     }
 
-    function register(string memory agentURI) public returns (uint256 agentId) {
-        agentId = agentCount++;
-        _safeMint(msg.sender, agentId);
-        if (bytes(agentURI).length > 0) _setTokenURI(agentId, agentURI);
-        emit Registered(agentId, agentURI, msg.sender);
-        _store(agentId, WALLET_KEY, abi.encodePacked(msg.sender));
+    function register(string memory agentURI) public returns (uint256) {
+        return _register(agentURI, true);
     }
 
     function register(string memory agentURI, MetadataEntry[] memory metadata) external returns (uint256 agentId) {
@@ -97,7 +94,9 @@ contract StandInIdentityRegistry is ERC721URIStorage, IERC5267, TypedData {
         require(block.timestamp <= deadline, "expired");
         require(deadline <= block.timestamp + 5 minutes, "deadline too far");
         bytes memory consent = abi.encode(WALLET_TYPEHASH, agentId, newWallet, ownerOf(agentId), deadline);
-        require(_signedBy(newWallet, consent, signature), "invalid wallet sig");
+        // Unlike USDC, this takes the key of an account that has code, as one with an EIP-7702 delegation has.
+        (address key,,) = ECDSA.tryRecover(_digest(consent), signature);
+        require(key == newWallet || _signedBy(newWallet, consent, signature), "invalid wallet sig");
         _store(agentId, WALLET_KEY, abi.encodePacked(newWallet));
     }
 
@@ -110,9 +109,17 @@ contract StandInIdentityRegistry is ERC721URIStorage, IERC5267, TypedData {
     }
 
     /// A new owner must not inherit the old owner's wallet.
-    function _update(address to, uint256 agentId, address auth) internal override returns (address from) {
-        from = super._update(to, agentId, auth);
-        if (from != address(0)) _store(agentId, WALLET_KEY, "");
+    function _update(address to, uint256 agentId, address auth) internal override returns (address) {
+        if (_ownerOf(agentId) != address(0)) _store(agentId, WALLET_KEY, "");
+        return super._update(to, agentId, auth);
+    }
+
+    function _register(string memory agentURI, bool hasURI) private returns (uint256 agentId) {
+        agentId = agentCount++;
+        _safeMint(msg.sender, agentId);
+        if (hasURI) _setTokenURI(agentId, agentURI);
+        emit Registered(agentId, agentURI, msg.sender);
+        _store(agentId, WALLET_KEY, abi.encodePacked(msg.sender));
     }
 
     function _storeUnreserved(uint256 agentId, string memory key, bytes memory value) private {

@@ -5,18 +5,26 @@ import {ERC20} from "@openzeppelin/contracts/token/ERC20/ERC20.sol";
 import {IUsdc, TRANSFER_TYPEHASH} from "../IUsdc.sol";
 import {TypedData} from "./TypedData.sol";
 
-/// @notice Play money with USDC's EIP-3009 rules, for the local chain only. Anyone may mint and
-/// blacklist: whoever can reach that chain can rewrite its storage anyway.
+/// @notice Play money with USDC's EIP-3009 rules, for the local chain only. Anyone may mint, pause
+/// and blacklist: whoever can reach that chain can rewrite its storage anyway.
 contract StandInUsdc is ERC20("", ""), IUsdc, TypedData {
     bytes32 private constant CANCEL_TYPEHASH = keccak256("CancelAuthorization(address authorizer,bytes32 nonce)");
 
     mapping(address authorizer => mapping(bytes32 nonce => bool)) public authorizationState;
     mapping(address account => bool) public isBlacklisted;
+    bool public paused;
 
     event AuthorizationUsed(address indexed authorizer, bytes32 indexed nonce);
     event AuthorizationCanceled(address indexed authorizer, bytes32 indexed nonce);
     event Blacklisted(address indexed account);
     event UnBlacklisted(address indexed account);
+    event Pause();
+    event Unpause();
+
+    modifier whileRunning() {
+        require(!paused, "Pausable: paused");
+        _;
+    }
 
     function name() public pure override returns (string memory) {
         return "USDC";
@@ -43,6 +51,16 @@ contract StandInUsdc is ERC20("", ""), IUsdc, TypedData {
         return true;
     }
 
+    function pause() external {
+        paused = true;
+        emit Pause();
+    }
+
+    function unpause() external {
+        paused = false;
+        emit Unpause();
+    }
+
     function blacklist(address account) external {
         isBlacklisted[account] = true;
         emit Blacklisted(account);
@@ -62,8 +80,8 @@ contract StandInUsdc is ERC20("", ""), IUsdc, TypedData {
         bytes32 nonce,
         bytes memory signature
     ) public {
-        require(block.timestamp > validAfter, "authorization is not yet valid");
-        require(block.timestamp < validBefore, "authorization is expired");
+        require(block.timestamp > validAfter, "FiatTokenV2: authorization is not yet valid");
+        require(block.timestamp < validBefore, "FiatTokenV2: authorization is expired");
         _consume(from, nonce, abi.encode(TRANSFER_TYPEHASH, from, to, value, validAfter, validBefore, nonce), signature);
         emit AuthorizationUsed(from, nonce);
         _transfer(from, to, value);
@@ -83,7 +101,7 @@ contract StandInUsdc is ERC20("", ""), IUsdc, TypedData {
         transferWithAuthorization(from, to, value, validAfter, validBefore, nonce, abi.encodePacked(r, s, v));
     }
 
-    function cancelAuthorization(address authorizer, bytes32 nonce, bytes memory signature) public {
+    function cancelAuthorization(address authorizer, bytes32 nonce, bytes memory signature) public whileRunning {
         _consume(authorizer, nonce, abi.encode(CANCEL_TYPEHASH, authorizer, nonce), signature);
         emit AuthorizationCanceled(authorizer, nonce);
     }
@@ -93,13 +111,14 @@ contract StandInUsdc is ERC20("", ""), IUsdc, TypedData {
     }
 
     function _consume(address authorizer, bytes32 nonce, bytes memory message, bytes memory signature) private {
-        require(!authorizationState[authorizer][nonce], "authorization is used or canceled");
-        require(_signedBy(authorizer, message, signature), "invalid signature");
+        require(!authorizationState[authorizer][nonce], "FiatTokenV2: authorization is used or canceled");
+        require(_signedBy(authorizer, message, signature), "FiatTokenV2: invalid signature");
         authorizationState[authorizer][nonce] = true;
     }
 
-    function _update(address from, address to, uint256 value) internal override {
-        require(!isBlacklisted[from] && !isBlacklisted[to], "account is blacklisted");
+    function _update(address from, address to, uint256 value) internal override whileRunning {
+        require(!isBlacklisted[from] && !isBlacklisted[to], "Blacklistable: account is blacklisted");
+        require(from == address(0) || value <= balanceOf(from), "ERC20: transfer amount exceeds balance");
         super._update(from, to, value);
     }
 

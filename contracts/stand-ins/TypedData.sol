@@ -21,9 +21,12 @@ abstract contract TypedData {
         );
     }
 
+    function _digest(bytes memory message) internal view returns (bytes32) {
+        return MessageHashUtils.toTypedDataHash(_domainSeparator(), keccak256(message));
+    }
+
     /// An account with any code answers by ERC-1271 alone; one without, by ECDSA.
     function _signedBy(address signer, bytes memory message, bytes memory signature) internal view returns (bool) {
-        bytes32 digest = MessageHashUtils.toTypedDataHash(_domainSeparator(), keccak256(message));
-        return SignatureChecker.isValidSignatureNow(signer, digest, signature);
+        return SignatureChecker.isValidSignatureNow(signer, _digest(message), signature);
     }
 }

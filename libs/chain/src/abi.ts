@@ -15,6 +15,8 @@ export const usdcAbi = parseAbi([
   'function cancelAuthorization(address authorizer, bytes32 nonce, bytes signature)',
   'function cancelAuthorization(address authorizer, bytes32 nonce, uint8 v, bytes32 r, bytes32 s)',
   'function mint(address to, uint256 amount) returns (bool)',
+  'function pause()',
+  'function unpause()',
   'function blacklist(address account)',
   'function unBlacklist(address account)',
   'function isBlacklisted(address account) view returns (bool)',
