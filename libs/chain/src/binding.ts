@@ -12,7 +12,7 @@ export interface Binding {
 }
 
 /** Why a database bound to `stored` cannot run with `found`, and what to do; null if it can. */
-export function bindingConflict(stored: Binding, found: Binding): string | null {
+function bindingConflict(stored: Binding, found: Binding): string | null {
   if (stored.network !== found.network) {
     return stored.network === 'local'
       ? 'This ledger belongs to a local chain, not Base Sepolia: unset COUNTERFOIL_RPC_URL, or start with a new data folder and database.'

@@ -78,7 +78,7 @@ export class Chain {
     };
   }
 
-  /** The Unix time, in seconds, that the next block would carry. */
+  /** The Unix time, in seconds, that the next block would carry, or on Base the latest. */
   async now(): Promise<number> {
     return (await this.parts.rpc.nextBlock()).timestamp;
   }

@@ -12,6 +12,16 @@ export class OutOfGasMoneyError extends ChainUnavailableError {
   }
 }
 
+/** The provider turned a call away unread, and asks for fewer. */
+export class RateLimitedError extends ChainUnavailableError {
+  override readonly name = 'RateLimitedError';
+}
+
+/** A call timed out or broke down at the provider, so a smaller one may succeed. */
+export class OverloadedError extends ChainUnavailableError {
+  override readonly name = 'OverloadedError';
+}
+
 /** The call cannot succeed as made, and changed nothing. */
 export class ChainRejectedError extends Error {
   override readonly name = 'ChainRejectedError';

@@ -1,6 +1,6 @@
 import type { Address, Hex, LogTopic, RpcLog } from 'viem';
 import { pad, toHex } from 'viem/utils';
-import { RpcError } from './errors.js';
+import { OverloadedError, RpcError } from './errors.js';
 import type { Rpc } from './rpc.js';
 
 export interface LogFilter {
@@ -13,7 +13,7 @@ export const SPAN_BLOCKS = 500;
 
 export const topicOf = (address: Address): Hex => pad(address.toLowerCase() as Hex);
 
-/** The logs of these blocks, both included, in order. A range that the node refuses is halved. */
+/** The logs of these blocks, both included, in order. A range that is too much for the node is halved. */
 export async function logsBetween(
   rpc: Rpc,
   filter: LogFilter,
@@ -28,7 +28,8 @@ export async function logsBetween(
       pages.push(await rpc.request({ method: 'eth_getLogs', params: [{ ...filter, ...range }] }));
       start += span;
     } catch (error) {
-      if (!(error instanceof RpcError) || span === 1) throw error;
+      const isTooMuch = error instanceof RpcError || error instanceof OverloadedError;
+      if (!isTooMuch || span === 1) throw error;
       span = Math.floor(span / 2);
     }
   }

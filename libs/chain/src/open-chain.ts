@@ -15,7 +15,7 @@ import type { ChainNode } from './node/start-node.js';
 import { Rpc } from './rpc.js';
 import { type Pace, PACES } from './sender/pace.js';
 import { Sender } from './sender/sender.js';
-import { checkEscrow, identifyChain } from './startup-checks.js';
+import { type ChainIdentity, checkEscrow, identifyChain } from './startup-checks.js';
 
 export interface OpenChainOptions {
   node: ChainNode;
@@ -25,16 +25,18 @@ export interface OpenChainOptions {
   /** Without a public URL, links name this machine, which serves for a local chain alone. */
   lacksPublicUrl?: boolean;
   /** Overrides the network's own timings. */
-  pace?: Partial<Omit<Pace, 'depth'>>;
+  pace?: Partial<Omit<Pace, 'depth' | 'tip'>>;
 }
 
 const DEPLOY_GAS = 3_000_000;
 
 /** Checks the chain, binds the database to it and deploys the escrow if this is the first start. */
 export async function openChain(options: OpenChainOptions): Promise<Chain> {
-  const rpc = new Rpc(options.node);
+  let rpc = new Rpc(options.node);
   try {
-    return await connect(rpc, options);
+    const identity = await identifyChain(rpc);
+    rpc = new Rpc(options.node, PACES[identity.network].tip);
+    return await connect(rpc, identity, options);
   } catch (error) {
     rpc.close();
     if (!(error instanceof ChainUnavailableError)) throw error;
@@ -44,9 +46,12 @@ export async function openChain(options: OpenChainOptions): Promise<Chain> {
   }
 }
 
-async function connect(rpc: Rpc, options: OpenChainOptions): Promise<Chain> {
+async function connect(
+  rpc: Rpc,
+  { network, localId }: ChainIdentity,
+  options: OpenChainOptions,
+): Promise<Chain> {
   const { node, keys, dataSource, logger } = options;
-  const { network, localId } = await identifyChain(rpc);
   const pace = { ...PACES[network], ...options.pace };
   const senderFor = (key: Hex) => new Sender({ key, rpc, dataSource, pace, logger });
   const operator = senderFor(keys.operator);

@@ -12,7 +12,7 @@ import type {
 } from 'viem';
 import { decodeErrorResult, decodeFunctionResult, encodeFunctionData, toHex } from 'viem/utils';
 import { anchorsAbi, escrowAbi, identityAbi } from './abi.js';
-import { ChainUnavailableError, RpcError } from './errors.js';
+import { ChainUnavailableError, RateLimitedError, RpcError } from './errors.js';
 import type { RpcCall, RpcEndpoint } from './node/json-rpc.js';
 
 /** A call with a fixed gas limit. An estimate would go stale, and let a wallet set our bill. */
@@ -24,6 +24,11 @@ export interface Call {
 }
 
 export type Simulation = { ok: true; output: Hex } | { ok: false; reason: string };
+
+/** The block tag that stands for the chain as the next transaction will find it. */
+export type Tip = 'pending' | 'latest';
+
+const RATE_LIMIT_PAUSES_MS = [250, 500, 1000, 2000];
 
 type Reading = 'view' | 'pure';
 
@@ -39,12 +44,26 @@ export const failedToExecute = (error: unknown): error is RpcError =>
 export class Rpc {
   private readonly closing = new AbortController();
 
-  constructor(private readonly node: RpcEndpoint) {
+  constructor(
+    private readonly node: RpcEndpoint,
+    private readonly tip: Tip = 'pending',
+  ) {
     setMaxListeners(0, this.closing.signal);
   }
 
-  readonly request = ((call: RpcCall) =>
-    this.untilClosed(() => this.node.request(call))) as EIP1193RequestFn<PublicRpcSchema>;
+  /** Waits out a short rate limit. Every call of ours is safe to repeat. */
+  readonly request = (async (call: RpcCall) => {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.untilClosed(() => this.node.request(call));
+      } catch (error) {
+        const pauseMs = RATE_LIMIT_PAUSES_MS[attempt];
+        if (!(error instanceof RateLimitedError) || !pauseMs) throw error;
+        // Calls that were turned away together must not come back together.
+        await this.pause(pauseMs * (0.5 + Math.random()));
+      }
+    }
+  }) as EIP1193RequestFn<PublicRpcSchema>;
 
   get closed(): boolean {
     return this.closing.signal.aborted;
@@ -94,13 +113,12 @@ export class Rpc {
     return BigInt(await this.request({ method: 'eth_getBalance', params: [address, 'latest'] }));
   }
 
-  /** The latest block will not do: on an idle local chain it may be days old. */
   async nextBlock(): Promise<{ timestamp: number; baseFee: bigint }> {
     const block = await this.request({
       method: 'eth_getBlockByNumber',
-      params: ['pending', false],
+      params: [this.tip, false],
     });
-    if (!block) throw new ChainUnavailableError("The chain's node has no pending block.");
+    if (!block) throw new ChainUnavailableError(`The chain's node has no ${this.tip} block.`);
     return { timestamp: Number(block.timestamp), baseFee: BigInt(block.baseFeePerGas ?? 0) };
   }
 
@@ -129,7 +147,7 @@ export class Rpc {
   async simulate(from: Address, { to, data, gas }: Call): Promise<Simulation> {
     try {
       const call = { from, to, data, gas: toHex(gas) };
-      const output = await this.request({ method: 'eth_call', params: [call, 'pending'] });
+      const output = await this.request({ method: 'eth_call', params: [call, this.tip] });
       return { ok: true, output };
     } catch (error) {
       if (!failedToExecute(error)) throw error;

@@ -24,7 +24,7 @@ const FIRST_PAUSE_SECONDS = 5;
 const MAX_REJECTIONS = 9;
 
 /** When to try again after the chain has rejected some work so often; null for never. */
-export const retryAfterSeconds = (rejections: number): number | null =>
+const retryAfterSeconds = (rejections: number): number | null =>
   rejections < MAX_REJECTIONS ? FIRST_PAUSE_SECONDS * 4 ** (rejections - 1) : null;
 
 /** Remembers why work failed, and slows down work that the chain rejects. */

@@ -26,10 +26,13 @@ const DOMAIN_TYPES = {
   ],
 } as const;
 
+export interface ChainIdentity {
+  network: Network;
+  localId: string | null;
+}
+
 /** Checks that the node has the contracts we were written for, and says which chain it is. */
-export async function identifyChain(
-  rpc: Rpc,
-): Promise<{ network: Network; localId: string | null }> {
+export async function identifyChain(rpc: Rpc): Promise<ChainIdentity> {
   const chainId = Number(await rpc.request({ method: 'eth_chainId' }));
   if (chainId !== CHAIN_ID) {
     throw new StartupError(

@@ -4,13 +4,13 @@ import {
   encodeFunctionData,
   http,
   isAddressEqual,
+  parseEventLogs,
   publicActions,
   type Hex,
 } from 'viem';
 import { privateKeyToAccount } from 'viem/accounts';
-import { baseSepolia } from 'viem/chains';
 import { z } from 'zod';
-import { escrowAbi, eventsOf, openHolds, vaultAddress, type Rpc } from '#chain';
+import { escrowAbi, openHolds, vaultAddress, type Rpc } from '#chain';
 import { chainKey } from '#platform';
 import { bytes32, escrowPlace } from '#schemas';
 import type { ChainOptions } from '../commands/chain.js';
@@ -83,7 +83,7 @@ export async function reclaim(file: string, options: ChainOptions): Promise<void
   const { escrow, terms } = place;
   const client = createWalletClient({
     account,
-    chain: baseSepolia,
+    pollingInterval: 1000,
     transport: http(rpcUrl),
   }).extend(publicActions);
 
@@ -91,15 +91,11 @@ export async function reclaim(file: string, options: ChainOptions): Promise<void
   let amount = 0n;
   await onChain(rpcUrl, async (rpc) => {
     for (const data of await callsFor(rpc, place, isAddressEqual(account.address, terms.payer))) {
-      const hash = await client.sendTransaction({ to: escrow, data, gas: GAS });
-      const { transactionHash } = await client.waitForTransactionReceipt({ hash });
-      const receipt = await rpc.request({
-        method: 'eth_getTransactionReceipt',
-        params: [transactionHash],
-      });
+      const hash = await client.sendTransaction({ to: escrow, data, gas: GAS, chain: null });
+      const { transactionHash, logs } = await client.waitForTransactionReceipt({ hash });
       transactions.push(transactionHash);
-      for (const event of eventsOf(escrow, escrowAbi, receipt?.logs ?? []))
-        if (event.eventName === 'Paid') amount += event.args.amount;
+      for (const { address, args } of parseEventLogs({ abi: escrowAbi, eventName: 'Paid', logs }))
+        if (isAddressEqual(address, escrow)) amount += args.amount;
     }
   }).catch((error: unknown) => {
     throw error instanceof BaseError

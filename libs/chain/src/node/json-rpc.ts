@@ -1,7 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { ChainUnavailableError, RpcError } from '../errors.js';
+import { ChainUnavailableError, OverloadedError, RateLimitedError, RpcError } from '../errors.js';
 
 export interface RpcCall {
   method: string;
@@ -53,8 +53,8 @@ export class HttpEndpoint implements RpcEndpoint {
 
   private post({ method, params = [] }: RpcCall): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      const fail = (why: string) =>
-        reject(new ChainUnavailableError(`The chain's node did not answer ${method} (${why}).`));
+      const fail = (why: string, Failure = ChainUnavailableError) =>
+        reject(new Failure(`The chain's node did not answer ${method} (${why}).`));
       const options = {
         method: 'POST',
         agent: this.agent,
@@ -65,13 +65,16 @@ export class HttpEndpoint implements RpcEndpoint {
         void json(response)
           .catch(() => undefined)
           .then((body) => {
-            // Some providers refuse a call with a 4xx; a 429 or a 5xx says nothing about the call.
-            if (isReply(body) && status < 500 && status !== 429) resolve(body);
-            else fail(`HTTP ${status} with no JSON-RPC answer`);
+            const noAnswer = `HTTP ${status} with no JSON-RPC answer`;
+            if (status === 429 || (isReply(body) && isRateLimit(body)))
+              fail(`HTTP ${status}: over the provider's rate limit`, RateLimitedError);
+            else if (status >= 500) fail(noAnswer, OverloadedError);
+            else if (isReply(body)) resolve(body);
+            else fail(noAnswer);
           });
       });
       const timer = setTimeout(() => {
-        fail('timed out');
+        fail('timed out', OverloadedError);
         request.destroy();
       }, this.timeoutMs);
       request.on('close', () => clearTimeout(timer));
@@ -87,6 +90,10 @@ export class HttpEndpoint implements RpcEndpoint {
       .reduce((text, part) => text.replaceAll(part, '…'), message);
   }
 }
+
+/** Base's public node also says so under HTTP 200. A contract may revert with any words at all. */
+const isRateLimit = ({ error }: Reply) =>
+  /^(sender is )?over rate limit|^rate limit|^too many requests/i.test(error?.message ?? '');
 
 function isReply(body: unknown): body is Reply {
   if (typeof body !== 'object' || body === null) return false;

@@ -1,4 +1,5 @@
 import type { Network } from '../network.js';
+import type { Tip } from '../rpc.js';
 
 /** How long and how often to wait on a network. */
 export interface Pace {
@@ -6,6 +7,11 @@ export interface Pace {
   depth: number;
   /** False where blocks are mined only on demand, so that the last ones may never become final. */
   awaitsFinality: boolean;
+  /**
+   * An idle local chain's latest block may be days old. Base's is 2 s old, whereas its nodes'
+   * pending block may be missing, dated ahead, or stuck minutes behind.
+   */
+  tip: Tip;
   pollMs: number;
   resendMs: number;
   bumpAfterMs: number;
@@ -19,6 +25,7 @@ export const PACES: Record<Network, Pace> = {
   local: {
     depth: 1,
     awaitsFinality: false,
+    tip: 'pending',
     pollMs: 100,
     resendMs: 1000,
     bumpAfterMs: 5000,
@@ -28,6 +35,7 @@ export const PACES: Record<Network, Pace> = {
   'base-sepolia': {
     depth: 3,
     awaitsFinality: true,
+    tip: 'latest',
     pollMs: 500,
     resendMs: 5000,
     bumpAfterMs: 15_000,

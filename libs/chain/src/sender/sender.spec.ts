@@ -115,6 +115,17 @@ describe('a network that is not ours', () => {
     await expect(chain.faucet(operator.address, 1n)).rejects.toThrow('Only the local chain');
   });
 
+  it('takes neither the time nor a trial run from a pending block, which may be far behind', async () => {
+    const chain = await worker(({ method, params = [] }, pass) =>
+      params.includes('pending')
+        ? Promise.reject(new RpcError(method, { code: -32000, message: 'stale' }))
+        : pass(),
+    );
+    const p = await whileMining(newPurchase(chain, outsider));
+    expect(await chain.escrow.verifyPayment(p)).toEqual({ ok: true });
+    expect(await chain.now()).toBe(Number((await outsider.client.getBlock()).timestamp));
+  });
+
   it('carries a front-run purchase through on interval mining, past a cap on log ranges; its release waits for its open (x402#2471)', async () => {
     const chain = await worker(async ({ method, params }, pass) => {
       const [{ fromBlock, toBlock }] =
@@ -243,6 +254,7 @@ describe('the sender', () => {
     const [key, before] = [newId(), await sent()];
     const cheapHash = await crashWhileMinting(key, 'after');
     await outsider.call('anvil_setNextBlockBaseFeePerGas', toHex(parseGwei('20')));
+    await mine(1);
     const minting = mint(await worker(), key);
     await until(async () => !(await outsider.call('eth_getTransactionByHash', cheapHash)));
     const { txHash } = await whileMining(minting);
@@ -285,6 +297,7 @@ describe('feedback', () => {
     };
     const give = (each: Chain) => each.registries.giveFeedback(feedback);
     const txHash = await crashWhile(give, 'after');
+    expect(await chain.registries.unsentFeedback([feedback.key, 'other'])).toEqual(['other']);
     expect(await whileMining(give(chain))).toEqual({ txHash, feedbackIndex: 1 });
     const call = {
       address: REPUTATION_REGISTRY,
