@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import canonicalize from 'canonicalize';
@@ -159,22 +159,33 @@ describe('a start that cannot work', () => {
       RPC_URL: `http://127.0.0.1:${port}`,
       REDIS_URL: `redis://127.0.0.1:${port}`,
       PORT: String(port),
+      TLS_CERT: join(file, 'below'),
+      PROT: '0',
     };
     for (const [name, value] of Object.entries(mistakes)) {
-      const { code, stderr } = await runCli(['serve'], {
+      const { code, stdout, stderr } = await runCli(['serve'], {
         ...deployment.settings,
-        LOG_LEVEL: 'error',
+        ADMIN_KEY: undefined,
         [name]: value,
       });
-      expect([code, stderr]).toEqual([
+      // Nothing is deployed, and the admin key's one showing is not spent.
+      expect([code, stdout, stderr]).toEqual([
         1,
+        '',
         expect.stringMatching(new RegExp(`^counterfoil: .*COUNTERFOIL_${name}.*\n$`)),
       ]);
     }
     taken.close();
 
-    const keyFile = join(deployment.dataDir, 'keys', 'signing.key');
-    writeFileSync(keyFile, readFileSync(keyFile, 'utf8').slice(0, -5));
+    // A file where a folder belongs is refused to root too.
+    const chainFolder = join(deployment.dataDir, 'chain');
+    writeFileSync(chainFolder, '');
+    expect((await runCli(['serve'], deployment.settings)).stderr).toMatch(
+      /^counterfoil: Cannot write to the data folder .*chain.*\n$/,
+    );
+    rmSync(chainFolder);
+
+    writeFileSync(join(deployment.dataDir, 'keys', 'signing.key'), 'PRIVATE+KEY+cut short');
     expect((await runCli(['serve'], deployment.settings)).stderr).toMatch(/signing key is damaged/);
   });
 });

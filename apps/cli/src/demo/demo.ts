@@ -1,10 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { generateApiKey, readConfig } from '#platform';
+import { generateApiKey } from '#platform';
 import { Counterfoil } from '#sdk';
 import type { Server } from '../../../api/src/start-server.js';
 import { print, UsageError, type JsonOption } from '../output.js';
-import { startAndAnnounce, stopRequested } from '../serve.js';
+import { readSettings, startAndAnnounce, stopRequested } from '../serve.js';
 import { Play } from './play.js';
 
 const shellWord = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -41,7 +41,7 @@ async function playOn(
 }
 
 export async function demo(options: JsonOption & { exit?: boolean }): Promise<void> {
-  const config = readConfig(process.env);
+  const config = readSettings();
   if (config.rpcUrl)
     throw new UsageError('The demo runs on its own local chain. Unset COUNTERFOIL_RPC_URL.');
   const stop = stopRequested();

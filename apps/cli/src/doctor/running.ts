@@ -1,20 +1,14 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
-import { cannotListen, type Config } from '#platform';
+import type { Config } from '#platform';
 import type { Health } from '#schemas';
+import { tryPort } from '../preflight.js';
 import type { Remote } from '../remote.js';
 
 /** Views take this many in about a second. */
 const MAX_LAG_RECORDS = 20_000;
 
 export async function freePort(config: Config): Promise<string> {
-  const { host, port } = config;
-  const server = createServer().listen(port, host);
-  await once(server, 'listening').catch((error: unknown) => {
-    throw cannotListen(config, error);
-  });
-  server.close();
-  return `Port ${port} is free on ${host}.`;
+  await tryPort(config);
+  return `Port ${config.port} is free on ${config.host}.`;
 }
 
 export function writes({ status, detail }: Health, url: string): string {

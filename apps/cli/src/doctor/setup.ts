@@ -3,7 +3,6 @@ import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:f
 import { dirname, join } from 'node:path';
 import { migrations } from '#migrations';
 import {
-  connectRedis,
   createLogger,
   Database,
   describeStray,
@@ -12,6 +11,7 @@ import {
   strayVariables,
   type Config,
 } from '#platform';
+import { tryRedis } from '../preflight.js';
 
 const DAY_MS = 86_400_000;
 
@@ -75,6 +75,6 @@ export function postgres(url: string): Promise<string> {
 }
 
 export async function redis(url: string): Promise<string> {
-  (await connectRedis(url, () => undefined)).disconnect();
+  await tryRedis(url);
   return 'Redis answers.';
 }
