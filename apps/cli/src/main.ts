@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
+import { endWithNpmShell } from './npm-shell.js';
 import { plain } from './output.js';
 
 const BROKEN_PIPE = 141;
+const LAST_RESORT_MS = 2000;
 
 const [flag, text] = [{ type: 'boolean' }, { type: 'string' }] as const;
 
@@ -37,6 +39,7 @@ async function anyCommand(): Promise<void> {
     if (error.code !== 'EPIPE') throw error;
     process.exit(BROKEN_PIPE);
   });
+  endWithNpmShell();
   await (await import('./program.js')).buildProgram().parseAsync();
 }
 
@@ -65,6 +68,8 @@ function report(error: unknown): number {
 try {
   await (everyTurn() ?? anyCommand)();
 } catch (error) {
-  // A start that failed half-way may have left timers running.
-  process.exit(report(error));
+  process.exitCode = report(error);
+  // A failed start closes what it opened, except that Nest runs no shutdown hook for a module
+  // whose neighbour failed. This timer fires only if something is still open.
+  setTimeout(() => process.exit(), LAST_RESORT_MS).unref();
 }
