@@ -3,5 +3,5 @@
 import { existsSync } from 'node:fs';
 import process from 'node:process';
 
-const isBuilt = existsSync('dist/bundled/everyday.js');
+const isBuilt = existsSync('dist/bundled');
 process.exitCode = process.env.npm_command === 'exec' && isBuilt ? 0 : 1;

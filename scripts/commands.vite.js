@@ -1,8 +1,25 @@
 // The commands that people wait for are bundled from the compiled code. Loaded file by file, zod
-// and every feature's schemas would take longer than the commands themselves.
+// and every feature's schemas would take longer than the commands themselves, and those that read
+// the chain would load Nest, TypeORM and BullMQ through the libraries' indexes.
 import { defineConfig } from 'vite';
 
-const compiled = (path) => `dist/apps/cli/src/${path}.js`;
+/** Paths under apps/cli/src, which are imported as `#bundled/<path>`. */
+const COMMANDS = [
+  'audit/audit',
+  'chain/reclaim',
+  'chain/reconcile',
+  'chain/verify-feedback',
+  'check/commands',
+  'check/compare',
+  'check/eval/evaluate',
+  'everyday/actions',
+  'listen',
+  'okf/stamp',
+  'okf/status',
+  'repid/simulate',
+  'repid/verify',
+  'verify/verify',
+];
 
 export default defineConfig({
   logLevel: 'warn',
@@ -22,12 +39,10 @@ export default defineConfig({
     outDir: 'dist/bundled',
     license: { fileName: 'LICENSES.md' },
     rolldownOptions: {
-      input: {
-        check: compiled('check/commands'),
-        verify: compiled('verify/verify'),
-        everyday: compiled('everyday/actions'),
-      },
-      external: ['#chain', '#platform', /^#harness/],
+      input: Object.fromEntries(COMMANDS.map((path) => [path, `dist/apps/cli/src/${path}.js`])),
+      external: [/^#harness/],
+      // It cannot handle an index that is imported both at once and on first use, as #repid is.
+      experimental: { chunkOptimization: { avoidRedundantChunkLoads: false } },
       treeshake: { moduleSideEffects: false },
       output: { chunkFileNames: '[name]-[hash].js' },
     },

@@ -1,5 +1,6 @@
-import { formatEther, type Address } from 'viem';
+import type { Address } from 'viem';
 import { privateKeyToAddress } from 'viem/accounts';
+import { formatEther } from 'viem/utils';
 import {
   checkEscrow,
   identifyChain,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { keccak256, type Address, type Hex, type RpcLog } from 'viem';
+import type { Address, Hex, RpcLog } from 'viem';
+import { keccak256 } from 'viem/utils';
 import {
   CHAIN_ID,
   escrowAbi,

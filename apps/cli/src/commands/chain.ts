@@ -25,14 +25,14 @@ export function chainCommands(command: AddCommand): void {
     .option(...URL_OPTION)
     .option(...RPC_OPTION)
     .action(async (txHash: string, options: ChainOptions & { key: string }) =>
-      (await import('../chain/verify-feedback.js')).verifyFeedback(txHash, options),
+      (await import('#bundled/chain/verify-feedback')).verifyFeedback(txHash, options),
     );
 
   command('reconcile', 'compare the ledger with the chain; exits 0 if they agree and 1 if not')
     .option(...URL_OPTION)
     .option(...RPC_OPTION)
     .action(async (options: ChainOptions) =>
-      (await import('../chain/reconcile.js')).reconcile(options),
+      (await import('#bundled/chain/reconcile')).reconcile(options),
     );
 
   command(
@@ -45,7 +45,7 @@ export function chainCommands(command: AddCommand): void {
     )
     .option(RPC_OPTION[0], 'a node of the chain; by default COUNTERFOIL_RPC_URL')
     .action(async (file: string, options: ChainOptions) =>
-      (await import('../chain/reclaim.js')).reclaim(file, options),
+      (await import('#bundled/chain/reclaim')).reclaim(file, options),
     );
 
   const chain = command('chain', 'prepare a network, and see what is wrong with one');

@@ -28,7 +28,7 @@ export function checkCommands(command: AddCommand): void {
 
   const method = (name: keyof typeof Commands, sub: Command) =>
     sub.action(async () => {
-      const commands = await import('#bundled/check');
+      const commands = await import('#bundled/check/commands');
       await commands[name](sub.args[0], sub.optsWithGlobals());
     });
 

@@ -25,7 +25,7 @@ export function everydayCommands(addCommand: AddCommand): void {
       .configureHelp({ showGlobalOptions: true });
   const does = (action: Action, command: Command) =>
     command.action(async () => {
-      const { act } = await import('#bundled/everyday');
+      const { act } = await import('#bundled/everyday/actions');
       await act(action, command.processedArgs, command.optsWithGlobals());
     });
   const single = (action: Action, name: string, description: string) =>

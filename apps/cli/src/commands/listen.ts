@@ -11,5 +11,5 @@ export function listenCommands(command: AddCommand): void {
     .option('--secret <secret>', 'the secret to sign with; by default a new one, which is printed')
     .option('--key <vkey>', "the log's verifier key; by default the server's own")
     .option('--url <url>', 'the server; by default the one on this machine')
-    .action(async (options: ListenOptions) => (await import('../listen.js')).listen(options));
+    .action(async (options: ListenOptions) => (await import('#bundled/listen')).listen(options));
 }

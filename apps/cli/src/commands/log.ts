@@ -21,7 +21,7 @@ export function logCommands(command: AddCommand): void {
       'also check an anchored receipt against the chain, through this node',
     )
     .action(async (file: string, options: VerifyOptions) =>
-      (await import('#bundled/verify')).verify(file, options),
+      (await import('#bundled/verify/verify')).verify(file, options),
     );
 
   command('audit', "recompute a whole log's tree and scores; exits 0 if they hold and 1 if not")
@@ -34,7 +34,7 @@ export function logCommands(command: AddCommand): void {
     .option('--rpc-url <url>', 'also hold the log to its newest anchor on chain, through this node')
     .option('--no-scores', 'check the tree only')
     .action(async (url: string, options: AuditOptions) =>
-      (await import('../audit/audit.js')).audit(url, options),
+      (await import('#bundled/audit/audit')).audit(url, options),
     );
 
   command(

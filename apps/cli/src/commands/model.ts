@@ -9,7 +9,7 @@ export function modelCommands(command: AddCommand): void {
     .argument('<second>', 'another claim')
     .option('--deep', 'add the deep research lane')
     .action(async (first: string, second: string, options: CompareOptions) =>
-      (await import('../check/compare.js')).compare([first, second], options),
+      (await import('#bundled/check/compare')).compare([first, second], options),
     );
 
   command('eval', 'measure your models on labelled claims; exits 3 if a provider failed')
@@ -25,6 +25,6 @@ export function modelCommands(command: AddCommand): void {
     .option('--deep', 'for evidence, add the deep research lane')
     .option('--concurrency <number>', 'how many claims to check at once', '4')
     .action(async (file: string, options: EvalOptions) =>
-      (await import('../check/eval/evaluate.js')).evaluate(file, options),
+      (await import('#bundled/check/eval/evaluate')).evaluate(file, options),
     );
 }

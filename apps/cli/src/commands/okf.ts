@@ -20,7 +20,7 @@ export function okfCommands(command: AddCommand): void {
       .option('--report <file>', 'write a Markdown report')
       .option('--url <url>', 'the server (default: COUNTERFOIL_URL, or this machine)')
       .action(async (bundle: string, concepts: string[]) => {
-        const { stamp } = await import('../okf/stamp.js');
+        const { stamp } = await import('#bundled/okf/stamp');
         await stamp(method, bundle, concepts, sub.optsWithGlobals());
       });
   };
@@ -33,7 +33,7 @@ export function okfCommands(command: AddCommand): void {
     .argument('<bundle>', BUNDLE)
     .argument('[concepts...]', CONCEPTS)
     .action(async (bundle: string, concepts: string[]) => {
-      const { showStatus } = await import('../okf/status.js');
+      const { showStatus } = await import('#bundled/okf/status');
       showStatus(bundle, concepts, status.optsWithGlobals());
     });
 }

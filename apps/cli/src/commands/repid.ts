@@ -14,7 +14,7 @@ export function repidCommands(command: AddCommand): void {
     .option('--at-least <score>', 'the score that it must reach')
     .option('--badge <format>', 'print an svg or markdown badge instead')
     .action(async (file: string, _options: unknown, self: Command) =>
-      (await import('../repid/verify.js')).verify(file, self.optsWithGlobals()),
+      (await import('#bundled/repid/verify')).verify(file, self.optsWithGlobals()),
     );
 
   repid
@@ -24,6 +24,6 @@ export function repidCommands(command: AddCommand): void {
     .option('--url <url>', 'the server; by default the one on this machine')
     .option('--top <count>', 'how many of the largest moves to list', '20')
     .action(async (changes: string[], _options: unknown, self: Command) =>
-      (await import('../repid/simulate.js')).simulate(changes, self.optsWithGlobals()),
+      (await import('#bundled/repid/simulate')).simulate(changes, self.optsWithGlobals()),
     );
 }
