@@ -4,7 +4,7 @@ import { prepareRecord } from '../../libs/ledger/src/append/prepare.js';
 import { signNote, SigningKey } from '../../libs/ledger/src/keys/signing-key.js';
 import { receiptOf } from '../../libs/ledger/src/record.js';
 
-export const ORIGIN = 'ledger.example/log';
+const ORIGIN = 'ledger.example/log';
 export const newKey = () => SigningKey.generate(ORIGIN);
 export const handover = (from: SigningKey, to: SigningKey) =>
   signNote(formatHandover(to.publicText), [from]);
