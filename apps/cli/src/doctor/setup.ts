@@ -55,18 +55,17 @@ export function postgres(url: string): Promise<string> {
   return Database.visit(url, createLogger('silent'), async (database) => {
     const [server] = await database.query<{
       version: string;
-      unsafe: string | null;
+      fsync: string;
       mayCreate: boolean;
     }>(
       `SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
          has_schema_privilege(current_schema(), 'CREATE') AND NOT pg_is_in_recovery() AS "mayCreate",
-         (SELECT string_agg(name, ' and ') FROM pg_settings
-          WHERE name IN ('fsync', 'synchronous_commit') AND setting = 'off') AS unsafe`,
+         current_setting('fsync') AS fsync`,
     );
     if (!server?.mayCreate)
       throw new Error('This user cannot create tables there. Name the primary, and its owner.');
-    if (server.unsafe)
-      throw new Error(`Turn ${server.unsafe} on, or a crash can lose records that have receipts.`);
+    if (server.fsync === 'off')
+      throw new Error('Turn fsync on, or a crash can lose records that have receipts.');
     const pending = migrations.length - (await database.appliedMigrations()).length;
     const schema =
       pending > 0 ? `the next start applies ${pending} migrations` : 'the schema is current';
