@@ -72,6 +72,8 @@ const hasTools = ['curl', 'jq', 'script'].every((tool) =>
   process.env.PATH.split(':').some((folder) => existsSync(join(folder, tool))),
 );
 
+const WITH_REAL_NPX = { PATH: process.env.PATH };
+
 // In order, on one server. Models, search and GitHub are stand-ins, and the chain is the local one.
 (hasTools ? describe : describe.skip)('the examples (need curl, jq and script)', () => {
   const [LOCAL, HOSTED, SEPOLIA] = [
@@ -164,7 +166,7 @@ const hasTools = ['curl', 'jq', 'script'].every((tool) =>
   example('README.md', 'npx counterfoil --help', async (code) => {
     const help = code.split('\n').find((line) => line.startsWith('npx'));
     const output = await reader.run(`cd '${ROOT}'\n${help}`, {
-      PATH: process.env.PATH,
+      ...WITH_REAL_NPX,
       npm_config_foreground_scripts: 'true',
     });
     expect(output).toMatch(/Usage: counterfoil[^]*doctor/);
@@ -280,7 +282,7 @@ const hasTools = ['curl', 'jq', 'script'].every((tool) =>
 
   example('docs/harness.md', 'learn job add', async (code) => {
     expect(await reader.runAtTerminal(code)).toMatch(
-      /- Run the linter before you say done[^]*(SUPPORTED|pass)/,
+      /- Run the linter before you say done[^]*SUPPORTED[^]*checks passed on turns with lessons: 1 of 1/,
     );
   });
 
@@ -389,13 +391,15 @@ const hasTools = ['curl', 'jq', 'script'].every((tool) =>
     const lines = fill(code, {
       'localhost:4021': `127.0.0.1:${consumer.address().port}/forwarded`,
     });
-    const [printing, forwarding] = lines
-      .trim()
-      .split('\n')
-      .map((line) => reader.start(line, { WEBHOOK_SECRET: secret }));
+    const [print, forward] = lines.split('\n');
+    const printing = reader.start(`cd '${ROOT}' && exec ${print}`, WITH_REAL_NPX);
+    const forwarding = reader.start(forward, { WEBHOOK_SECRET: secret });
     for (const shell of [printing, forwarding]) await shell.prints(/Listening from/);
     await sum();
-    await printing.prints(/check\.recorded.*SUPPORTED/).finally(printing.stop);
+    await printing.prints(/check\.recorded.*SUPPORTED/);
+    // Its output closes only when the command itself has ended, and not npx alone.
+    printing.child.kill('SIGTERM');
+    await printing.ended;
     await forwarding.prints(/check\.recorded.*-> 204/).finally(forwarding.stop);
   });
 

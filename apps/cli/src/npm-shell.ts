@@ -1,7 +1,7 @@
 const LOOK_EVERY_MS = 100;
 
 /** This command alone, in the foreground: not a script that means to leave it running. */
-const OUR_OWN_SCRIPT = /^("?counterfoil"?|node dist\/apps\/cli\/src\/main\.js)( [^&]*)?$/;
+const OUR_OWN_SCRIPT = /^(['"]?counterfoil['"]?|node dist\/apps\/cli\/src\/main\.js)( [^&]*)?$/;
 
 /**
  * npm and npx run a command through `sh -c`, and pass a signal on to that shell only. Debian's dies
