@@ -73,9 +73,13 @@ function modelLines({ quorum, truth, citation, scrubbed }: CheckResult, style: S
   if (scrubbed) lines.push(style.item('Withheld', style.literal(scrubbed.join(', '))));
   if (!truth) return lines;
   const { label, score, confidence, lanes, subClaims } = truth;
+  const scored =
+    confidence > 0
+      ? `${score} of 100 (${label}), confidence ${confidence}`
+      : 'none, since a provider failed';
   return [
     ...lines,
-    style.item('Score', style.literal(`${score} of 100 (${label}), confidence ${confidence}`)),
+    style.item('Score', style.literal(scored)),
     ...style.heading('Lanes'),
     ...lanes.flatMap(({ lane, status, stance, detail, quotes }) => [
       style.item(lane, style.literal(`${stance ?? status}: ${detail}`)),
