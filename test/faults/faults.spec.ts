@@ -165,6 +165,8 @@ async function survive(
       expect(
         answered.map(({ body, headers }) => [body.status, body.code, headers.get('retry-after')]),
       ).toEqual(Array(3).fill([503, 'overloaded', '1']));
+      // Its body, which is no batch at all, is not even read.
+      expect((await rater.post('/v1/reputation-events/batch', {})).body.code).toBe('overloaded');
 
       const stopping = node.stop();
       await eventually(() => expect(node.stranger.get('/health')).rejects.toThrow());

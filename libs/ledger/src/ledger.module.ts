@@ -1,4 +1,5 @@
 import { Global, Module } from '@nestjs/common';
+import { WriteQueue } from '#platform';
 import { ProveConsistencyHandler } from './consistency.js';
 import { ContentAccess } from './content-access.js';
 import { TlogController } from './http/tlog.controller.js';
@@ -30,7 +31,14 @@ const services = [
 @Global()
 @Module({
   controllers: [TlogController],
-  providers: [...services, Keyring, KeptCheckpoints, GetReceiptHandler, ProveConsistencyHandler],
+  providers: [
+    ...services,
+    Keyring,
+    KeptCheckpoints,
+    GetReceiptHandler,
+    ProveConsistencyHandler,
+    { provide: WriteQueue, useFactory: (ledger: Ledger) => ledger.queue, inject: [Ledger] },
+  ],
   exports: services,
 })
 export class LedgerModule {}

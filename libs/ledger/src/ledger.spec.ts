@@ -6,6 +6,7 @@ import { openTestDatabase, silentLogger } from '../../../test/support/database.j
 import { referenceRoot } from '../../../test/support/reference-tree.js';
 import { GroupCommit } from './append/group-commit.js';
 import { prepareRecord } from './append/prepare.js';
+import { writtenJson } from './http/written-json.js';
 import { KeptCheckpoints } from './keys/kept-checkpoints.js';
 import { Keyring } from './keys/keyring.js';
 import { LogKeeper } from './keys/log-keeper.js';
@@ -142,6 +143,27 @@ describe('the database itself', () => {
   });
 });
 
+describe('the text of an answer', () => {
+  it('is the JSON of its data and receipt, for any text in them or in the checkpoint', async () => {
+    const appended = await ledgers[0].append(SYSTEM, [note('answered')]);
+    const text = fc.string({
+      unit: fc.oneof(
+        fc.constantFrom(...'"\\\n}—'),
+        fc.string({ unit: 'binary', minLength: 1, maxLength: 1 }),
+      ),
+    });
+    const property = fc.property(text, text, fc.array(text), (said, checkpoint, handovers) => {
+      const record = { ...appended.record, content: { salt: '', value: { said } } };
+      const answered = { ...appended, record, checkpoint, handovers };
+      expect(JSON.parse(writtenJson({ said }, answered))).toEqual({
+        data: { said },
+        receipt: receiptOf(answered),
+      });
+    });
+    fc.assert(property, { seed: 12 });
+  });
+});
+
 describe('a full queue', () => {
   it('answers 503 with Retry-After, and takes writes again once it has drained', async () => {
     const groups = new GroupCommit(async (requests) => requests.map(() => ({})), {
@@ -179,6 +201,7 @@ describe('a projection', () => {
   const start = async (view) => {
     const projections = new Projections(
       test.database,
+      ledgers[0],
       store,
       silentLogger,
       new AbortController().signal,
@@ -208,6 +231,38 @@ describe('a projection', () => {
 
     await start(viewAt(2, 3));
     expect(await rowsWith(3)).toBe(4510);
+  });
+
+  it('is given the same entries from memory as from the database, whichever node wrote them', async () => {
+    const given = [];
+    const view = {
+      name: 'given',
+      version: 1,
+      tables: [],
+      types: ['note.given'],
+      apply: async (_manager, entries) => void given.push(...entries),
+    };
+    const projections = await start(view);
+    const following = projections.follow();
+    const append = fc.record({
+      writer: fc.constantFrom(0, 0, 0, 1),
+      types: fc.array(fc.constantFrom('note.given', 'note.taken'), { minLength: 1, maxLength: 3 }),
+    });
+    const written = [];
+    const property = fc.asyncProperty(
+      fc.array(append, { maxLength: 4 }),
+      fc.constantFrom('catchUp', 'refresh'),
+      async (appends, read) => {
+        for (const { writer, types } of appends) {
+          const drafts = types.map((type) => ({ ...note('given'), type }));
+          const { records } = await ledgers[writer].append(SYSTEM, drafts);
+          written.push(...records.filter(({ type }) => type === 'note.given'));
+        }
+        await projections[read](view);
+        expect(given).toEqual(written.map(({ leaf }) => JSON.parse(leaf)));
+      },
+    );
+    await fc.assert(property, { seed: 12, numRuns: 40 }).finally(() => following.stop());
   });
 });
 

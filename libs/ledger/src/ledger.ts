@@ -1,7 +1,7 @@
 import assert from 'node:assert';
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Database } from '#platform';
+import { Database, type WriteQueue } from '#platform';
 import { GroupCommit } from './append/group-commit.js';
 import { LogWriter } from './append/log-writer.js';
 import { prepareRecord } from './append/prepare.js';
@@ -46,6 +46,10 @@ export class Ledger implements OnApplicationShutdown {
       );
       return outcomes;
     });
+  }
+
+  get queue(): WriteQueue {
+    return this.groups;
   }
 
   /**

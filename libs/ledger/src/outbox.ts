@@ -14,7 +14,8 @@ import { sha256Hex } from '#proof';
 import { Ledger } from './ledger.js';
 import { LogKeeper } from './keys/log-keeper.js';
 import type { Recorded } from './record.js';
-import { Projections, type Projection } from './views/projections.js';
+import type { Projection } from './views/projection.js';
+import { Projections } from './views/projections.js';
 
 /** Work that records call for, and that a later record marks as done. */
 export interface Duty {
@@ -89,7 +90,7 @@ export class Outbox {
   private async sweep(duty: Duty, queue: JobQueue): Promise<void> {
     const { kind } = duty;
     if (this.keeper.trouble && (await this.keeper.inspect())) return;
-    if (duty.view) await this.projections.catchUp(duty.view);
+    if (duty.view) await this.projections.refresh(duty.view);
     const owed = await duty.owed(JOBS_PER_SWEEP);
     queue.noteOwed(kind, owed);
     const jobs = owed

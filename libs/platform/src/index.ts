@@ -8,6 +8,7 @@ export * from './http/event-stream.js';
 export * from './http/http-app.js';
 export * from './http/loopback.js';
 export { networkOf } from './http/rate-limit.js';
+export * from './http/write-queue.js';
 export * from './keys/api-key.entity.js';
 export * from './keys/api-keys.js';
 export * from './keys/caller.js';

@@ -1,6 +1,6 @@
-import { Controller, Req } from '@nestjs/common';
+import { Controller, Header, Req } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
-import { receiptOf, writeOf, Writes } from '#ledger';
+import { writeOf, Writes, writtenJson } from '#ledger';
 import { Endpoint, type ApiRequest } from '#platform';
 import {
   agentProfile,
@@ -17,7 +17,6 @@ import {
   type RatingRequest,
   type RecordedBatch,
   type RecordedRating,
-  type Written,
 } from '#schemas';
 import { GetAgentProfile } from './get-agent-profile.js';
 import { RateAgents } from './rate-agents.js';
@@ -36,11 +35,13 @@ export class ReputationController {
     access: ['admin', 'agent'],
     body: ratingRequest,
     answer: writeAnswer(recordedRating),
+    shedsEarly: true,
   })
-  async rate(@Req() request: ApiRequest<RatingRequest>): Promise<Written<RecordedRating>> {
+  @Header('content-type', 'application/json; charset=utf-8')
+  async rate(@Req() request: ApiRequest<RatingRequest>): Promise<string> {
     const appended = await this.writes.run(new RateAgents(writeOf(request), request.body));
     const { id, at, facts } = appended.record;
-    return { data: { id, at, ...facts }, receipt: receiptOf(appended) };
+    return writtenJson({ id, at, ...facts } satisfies RecordedRating, appended);
   }
 
   @Endpoint({
@@ -51,6 +52,7 @@ export class ReputationController {
     body: ratingBatchRequest,
     allowsLargeBody: () => true,
     answer: recordedBatch,
+    shedsEarly: true,
   })
   async rateInBatch(@Req() request: ApiRequest<RatingBatchRequest>): Promise<RecordedBatch> {
     const { records, checkpoint } = await this.writes.run(

@@ -1,4 +1,4 @@
-import { unavailable } from '#platform';
+import { unavailable, type WriteQueue } from '#platform';
 import type { Appended } from '../record.js';
 import type { AppendRequest, Conflict } from './extend-log.js';
 
@@ -13,6 +13,12 @@ const IN_QUEUE: Capacity = { records: 20_000, contentLength: 128 * MIB };
 
 /** With this much queued, the database starts on it while the rest of a burst is still being read. */
 const HEAD_START = { requests: 32, records: 400 };
+
+/** Made once: a stack trace would be the largest cost of a refusal. */
+const OVERLOADED = unavailable(
+  'overloaded',
+  'The ledger has more writes queued than it can take. Nothing was recorded.',
+);
 
 interface Waiting extends AppendRequest {
   load: Capacity;
@@ -29,7 +35,7 @@ function add(total: Capacity, load: Capacity, times: 1 | -1): void {
 }
 
 /** Each commit takes what queued during the one before, so there is no timer to wait for. */
-export class GroupCommit {
+export class GroupCommit implements WriteQueue {
   private readonly queue: Waiting[] = [];
   private readonly queued: Capacity = { records: 0, contentLength: 0 };
   private draining: Promise<void> | undefined;
@@ -40,15 +46,14 @@ export class GroupCommit {
     private readonly capacity = IN_QUEUE,
   ) {}
 
+  refuseIfFull(): void {
+    if (isFull(this.queued, this.capacity)) throw OVERLOADED;
+  }
+
   /** The request is built only once there is room for it, so that shedding load costs little. */
   submit(build: () => AppendRequest): Promise<Appended> {
     return new Promise((resolve, reject) => {
-      if (isFull(this.queued, this.capacity)) {
-        throw unavailable(
-          'overloaded',
-          'The ledger has more writes queued than it can take. Nothing was recorded.',
-        );
-      }
+      this.refuseIfFull();
       const { records, reservations } = build();
       const contentLength = records.reduce((sum, { contentText }) => sum + contentText.length, 0);
       const load = { records: records.length, contentLength };

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { PoolClient } from 'pg';
 import { codeOf, type Database } from '#platform';
 import type { TreeHead } from '#proof';
-import { COMMIT, commitValues } from './commit-statement.js';
+import { commitOf } from './commit-statement.js';
 import { extendLog, type AppendRequest, type Extension, type Tip } from './extend-log.js';
 
 const UNIQUE_VIOLATION = '23505';
@@ -78,7 +78,7 @@ export class LogWriter {
     // A conflict with what is cached may be no conflict with the log.
     if (extension.outcomes.some((outcome) => outcome instanceof Error)) return null;
     try {
-      const moved = await this.database.query(COMMIT, commitValues(tip, extension), client);
+      const moved = await this.database.query(...commitOf(tip, extension), client);
       return moved.length > 0 ? extension : null;
     } catch (error) {
       if (codeOf(error) === UNIQUE_VIOLATION) return null;
@@ -102,8 +102,7 @@ export class LogWriter {
       versions,
       await this.readReserved(client, requests),
     );
-    if (extension.rows.length > 0)
-      await this.database.query(COMMIT, commitValues(tip, extension), client);
+    if (extension.rows.length > 0) await this.database.query(...commitOf(tip, extension), client);
     await client.query('COMMIT');
     return extension;
   }

@@ -2,32 +2,26 @@ import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common'
 import type { Logger } from 'pino';
 import type { EntityManager } from 'typeorm';
 import { Database, LOGGER, repeatEvery, STOPPING, unavailable, type Repeating } from '#platform';
+import { Ledger } from '../ledger.js';
 import { LogStore } from '../log-store.js';
-import { entryFrom, type Entry, type LogEvent } from '../record.js';
-
-/** A view of the log. It is given leaves only, so it holds no content and can always be rebuilt. */
-export interface Projection<Event extends LogEvent = LogEvent> {
-  readonly name: string;
-  /** Raising it has the view rebuilt at the next start. */
-  readonly version: number;
-  readonly tables: readonly string[];
-  readonly types: readonly Event['type'][];
-  /** Runs in the transaction that moves the cursor. Use `manager` alone: the embedded database has one backend. */
-  apply?(manager: EntityManager, entries: Entry<Event>[]): Promise<void>;
-  /** For a view of every record, in place of `apply`: reads what it needs of these, and returns how far it came. */
-  cover?(manager: EntityManager, start: number, end: number): Promise<number>;
-}
+import { entryFrom, type LogEvent, type Recorded } from '../record.js';
+import type { Projection } from './projection.js';
+import { RecentLeaves } from './recent-leaves.js';
 
 const PAUSE_MS = 250;
 const ENTRIES_PER_STEP = 2000;
 const SCANNED_PER_STEP = 50_000;
 
+const LEAVES =
+  'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4';
+
 const PASS_OVER = {
   name: 'pass over',
   text: `
     WITH stretch AS MATERIALIZED (
-      SELECT array_agg(type) AS types, set_config('synchronous_commit', 'off', true)
-      FROM (SELECT DISTINCT type FROM records WHERE idx >= $1 AND idx < $2) seen
+      SELECT set_config('synchronous_commit', 'off', true), coalesce(
+        $4::text[], ARRAY(SELECT DISTINCT type FROM records WHERE idx >= $1 AND idx < $2)
+      ) AS types
     )
     UPDATE projections SET position = $2 WHERE name IN (
       SELECT name FROM projections, stretch
@@ -38,31 +32,17 @@ const PASS_OVER = {
 
 const draftSchemaOf = ({ name }: Projection) => `rebuild_${name}`;
 
-/** Gives a view the next of its entries in a stretch of the log, and returns how far that takes it. */
-async function applyEntries(
-  manager: EntityManager,
-  projection: Projection,
-  start: number,
-  end: number,
-): Promise<number> {
-  const rows = await manager.query<{ leaf: string }[]>(
-    'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4',
-    [start, end, projection.types, ENTRIES_PER_STEP],
-  );
-  const entries = rows.map(({ leaf }) => entryFrom(leaf));
-  if (entries.length > 0) await projection.apply?.(manager, entries);
-  return (entries[ENTRIES_PER_STEP - 1]?.index ?? end - 1) + 1;
-}
-
 @Injectable()
 export class Projections implements OnApplicationBootstrap {
   private readonly all = new Map<string, Projection>();
   /** How far each view is known to have come. Another process may have taken it further. */
   private readonly positions = new Map<string, number>();
   private readonly steps = new Map<string, Promise<void>>();
+  private readonly recent = new RecentLeaves();
 
   constructor(
     private readonly database: Database,
+    private readonly ledger: Ledger,
     private readonly store: LogStore,
     @Inject(LOGGER) private readonly logger: Logger,
     @Inject(STOPPING) private readonly stopping: AbortSignal,
@@ -89,15 +69,32 @@ export class Projections implements OnApplicationBootstrap {
 
   /** Keeps every view near the end of the log, so that readers seldom wait. */
   follow(): Repeating {
+    this.ledger.commits.on('commit', (records: Recorded[]) => this.recent.add(records));
     return repeatEvery(PAUSE_MS, this.logger.child({ task: 'projections' }), async () => {
-      const { size } = await this.store.head();
-      for (const projection of this.all.values()) await this.reach(projection, size);
+      // A database that fails may come back without its newest records.
+      let spent = Infinity;
+      try {
+        const { size } = await this.store.head();
+        for (const projection of this.all.values()) await this.reach(projection, size);
+        spent = size;
+      } finally {
+        this.recent.dropBefore(spent);
+      }
     });
   }
 
   /** Resolves once the view covers everything that was committed before the call. */
   async catchUp<Event extends LogEvent>(projection: Projection<Event>): Promise<void> {
     await this.reach(projection, (await this.store.head()).size);
+  }
+
+  /** `catchUp` for those who read only the view's rows: with nothing to apply, its cursor may stay behind. */
+  async refresh(projection: Projection): Promise<void> {
+    const { size } = await this.store.head();
+    const seen = this.recent.typesIn(this.positions.get(projection.name) ?? 0, size);
+    const isCurrent =
+      'apply' in projection && seen?.every((type) => !projection.types.includes(type));
+    if (!isCurrent) await this.reach(projection, size);
   }
 
   /** Builds a view afresh beside the live one, which is served until the two are swapped. */
@@ -144,12 +141,12 @@ export class Projections implements OnApplicationBootstrap {
     const start = this.positions.get(name);
     if (
       start !== undefined &&
-      !projection.cover &&
+      'apply' in projection &&
       (await this.passOver(start, Math.min(size, start + SCANNED_PER_STEP))).includes(name)
     )
       return;
     const position = await this.database.dataSource.transaction((manager) =>
-      this.step(manager, projection, name),
+      this.step(manager, projection, name, size),
     );
     this.noteReached(name, position ?? 0);
   }
@@ -157,9 +154,16 @@ export class Projections implements OnApplicationBootstrap {
   /** Most stretches of the log concern few views. One scan moves all the others past, and names them. */
   private async passOver(start: number, end: number): Promise<string[]> {
     const interests = Object.fromEntries(
-      [...this.all.values()].filter((view) => !view.cover).map(({ name, types }) => [name, types]),
+      [...this.all.values()]
+        .filter((view) => 'apply' in view)
+        .map(({ name, types }) => [name, types]),
     );
-    const moved = await this.database.query<{ name: string }>(PASS_OVER, [start, end, interests]);
+    const moved = await this.database.query<{ name: string }>(PASS_OVER, [
+      start,
+      end,
+      interests,
+      this.recent.typesIn(start, end),
+    ]);
     for (const { name } of moved) this.noteReached(name, end);
     return moved.map(({ name }) => name);
   }
@@ -211,6 +215,7 @@ export class Projections implements OnApplicationBootstrap {
     manager: EntityManager,
     projection: Projection,
     cursor: string,
+    upTo = Infinity,
   ): Promise<number | null> {
     // A view that a crash sets back is only redone, so its commits need not wait for the disk.
     const [row] = await manager.query<{ position: string; size: string }[]>(
@@ -220,12 +225,28 @@ export class Projections implements OnApplicationBootstrap {
     );
     if (!row) return null;
     const start = Number(row.position);
-    const end = Math.min(Number(row.size), start + SCANNED_PER_STEP);
+    const end = Math.min(Number(row.size), upTo, start + SCANNED_PER_STEP);
     if (start >= end) return start;
 
-    const position = await (projection.cover?.(manager, start, end) ??
-      applyEntries(manager, projection, start, end));
+    const position = await this.advance(manager, projection, start, end);
     await manager.query('UPDATE projections SET position = $2 WHERE name = $1', [cursor, position]);
     return position;
+  }
+
+  /** Gives a view the next of its entries in a stretch of the log, and returns how far that takes it. */
+  private async advance(
+    manager: EntityManager,
+    projection: Projection,
+    start: number,
+    end: number,
+  ): Promise<number> {
+    if ('cover' in projection) return projection.cover(manager, start, end);
+    const wanted = [start, end, projection.types, ENTRIES_PER_STEP] as const;
+    const leaves =
+      this.recent.leavesIn(...wanted) ??
+      (await manager.query<{ leaf: string }[]>(LEAVES, [...wanted])).map(({ leaf }) => leaf);
+    const entries = leaves.map(entryFrom);
+    if (entries.length > 0) await projection.apply(manager, entries);
+    return (entries[ENTRIES_PER_STEP - 1]?.index ?? end - 1) + 1;
   }
 }

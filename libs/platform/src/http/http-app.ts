@@ -16,6 +16,7 @@ import { serveOpenApi } from './openapi.js';
 import { sendProblem } from './send-problem.js';
 import { readTls } from './tls.js';
 import { Traffic } from './traffic.js';
+import { WriteQueue } from './write-queue.js';
 
 export { Traffic };
 
@@ -118,7 +119,8 @@ export async function createHttpApp(
   });
 
   const fastify = adapter.getInstance<FastifyInstance>();
-  guardEndpoints(fastify, createAdmission(app.get(ApiKeys), config.rateLimit), fail, traffic);
+  const admit = createAdmission(app.get(ApiKeys), config.rateLimit, app.get(WriteQueue));
+  guardEndpoints(fastify, admit, fail, traffic);
   answerPreflights(fastify);
   if (logger.isLevelEnabled('debug')) logAnswers(fastify, logger);
   await serveOpenApi(fastify, config.publicUrl);
