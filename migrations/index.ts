@@ -11,6 +11,7 @@ import { Models1798848000800 } from './1798848000800-models.js';
 import { Webhooks1798848000900 } from './1798848000900-webhooks.js';
 import { Activity1798848001000 } from './1798848001000-activity.js';
 import { Sessions1798848001200 } from './1798848001200-sessions.js';
+import { ErasedRecords1798848001300 } from './1798848001300-erased-records.js';
 
 export const migrations = [
   Platform1798848000000,
@@ -26,4 +27,5 @@ export const migrations = [
   Webhooks1798848000900,
   Activity1798848001000,
   Sessions1798848001200,
+  ErasedRecords1798848001300,
 ];

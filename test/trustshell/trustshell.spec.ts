@@ -485,6 +485,9 @@ describe('buying', () => {
     });
     await expect(keyless.getService(ids[4])).rejects.toMatchObject({ status: 422 });
     await expect(keyless.getService('nothing')).rejects.toMatchObject({ status: 404 });
+
+    await server.admin.write(`/v1/receipts/${ids[1]}/erase`);
+    expect(await prices({})).toEqual([2, [30_000, 10_000]]);
   });
 
   it('lets an unpaid contract expire', async () => {

@@ -26,8 +26,9 @@ export class BrowseServices extends Query<{ services: ServiceView[]; total: numb
 }
 
 const MATCHING = `
-  FROM services JOIN records USING (idx)
-  WHERE content IS NOT NULL AND ($1 OR status = 'listed') AND ($2::uuid IS NULL OR seller_id = $2)
+  FROM services
+  WHERE NOT EXISTS (SELECT FROM records WHERE idx = services.idx AND content IS NULL)
+    AND ($1 OR status = 'listed') AND ($2::uuid IS NULL OR seller_id = $2)
     AND ($3::bigint IS NULL OR price >= $3) AND ($4::bigint IS NULL OR price <= $4)`;
 
 @QueryHandler(BrowseServices)
