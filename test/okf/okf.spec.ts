@@ -317,6 +317,32 @@ describe('the route', () => {
     );
   });
 
+  it('records nothing of a concept with no claim, and takes back its stamp', async () => {
+    const { text } = await stampOne('cite', citing('policy.md'));
+    const size = await server.size();
+    const bare = await stampOne('cite', text.replace('.[^p]', '.'));
+    expect(bare).toMatchObject({ verdict: 'NOT_CHECKED', stamped: false, receiptId: null });
+    expect(frontmatterOf(bare.text).verified).toBeUndefined();
+    expect(await server.size()).toBe(size);
+  });
+
+  it('records only so much for one request, and does the rest when it is sent again', async () => {
+    const text = note('Tea.[^nobody]\n\n'.repeat(499));
+    const files = ['a.md', 'b.md', 'c.md'].map((path) => ({ path, text }));
+    const send = async () =>
+      (
+        await server.admin.write(
+          '/v1/okf/stamps',
+          { method: 'cite', files },
+          { 'idempotency-key': 'many' },
+        )
+      ).data.concepts;
+    expect((await send()).filter(({ receiptId }) => !receiptId)).toMatchObject([
+      { outcome: 'interrupted', detail: expect.stringMatching(/1,000 claims and concepts/) },
+    ]);
+    expect((await send()).map(({ outcome }) => outcome)).toEqual(Array(3).fill('checked'));
+  });
+
   it('withdraws every stamp of its own from a concept that either command contradicts', async () => {
     const cited = await stampOne('cite', citing('policy.md', CLAIM, 'verified: { by: human:a }\n'));
     providers.says.lane = ruling('refute', 0.02);
@@ -393,7 +419,7 @@ describe('the route', () => {
 
 describeWithShared('data/okf', 'the published bundles', () => {
   it.each([
-    ['acme_retail', 'cite', '\n', 6],
+    ['acme_retail', 'cite', '\n', 3],
     ['okf-demo', 'verify', '\r\n', 3],
     // About a hundred evidence checks.
     ...(process.env.OKF_LONG ? [['acme_retail', 'verify', '\r\n', 6]] : []),

@@ -11,9 +11,10 @@ import {
   type ModelAccess,
   type Vetting,
 } from '#verifiers';
+import { jobs } from './checker-jobs.js';
 import type { Checked } from './domain/check.js';
 import { Grants } from './grants.js';
-import { perform, type Answer, type Arguments, type JobName } from './sandbox/jobs.js';
+import { perform, type Answer } from './sandbox/job.js';
 import { Sandbox, type Stopped } from './sandbox/sandbox.js';
 
 /** Below this, a check of plain text takes less time than handing it to another process. */
@@ -21,6 +22,13 @@ const INLINE_LENGTH = 512;
 /** A few hundred bytes of a PDF or a schema can ask for any amount of work. */
 const UNBOUNDED = /"(?:pdf|schema)":/;
 const cpuLimitMsOf = (method: CheckMethod) => (method === 'json-schema' ? 3000 : 20_000);
+
+type CheckerJobs = typeof jobs;
+
+const newSandboxes = () => {
+  const module = new URL('checker-jobs.js', import.meta.url);
+  return { text: new Sandbox<CheckerJobs>(module), unbounded: new Sandbox<CheckerJobs>(module) };
+};
 
 /** Whose grants say which private repositories may be read. With neither field, none may. */
 export interface OnBehalfOf {
@@ -47,8 +55,8 @@ export async function unrun(task: CheckTask): Promise<Checked> {
 @Injectable()
 export class Checker implements OnApplicationShutdown {
   /** Apart, so that jobs which run to their limits hold up no check of text, and free checks no paid delivery. */
-  private readonly forChecks = { text: new Sandbox(), unbounded: new Sandbox() };
-  private readonly forDeliveries = { text: new Sandbox(), unbounded: new Sandbox() };
+  private readonly forChecks = newSandboxes();
+  private readonly forDeliveries = newSandboxes();
 
   constructor(
     @Inject(CONFIG) private readonly config: Config,
@@ -116,16 +124,16 @@ export class Checker implements OnApplicationShutdown {
     return consultModels(task, { ...models, settings: this.config, excerptSource });
   }
 
-  private perform<Name extends JobName>(
+  private perform<Name extends keyof CheckerJobs>(
     name: Name,
-    args: Arguments<Name>,
+    args: Parameters<CheckerJobs[Name]>,
     method: CheckMethod,
     sandboxes = this.forChecks,
-  ): Promise<Answer<Name> | Stopped> {
+  ): Promise<Answer<CheckerJobs, Name> | Stopped> {
     const job = { name, args, cpuLimitMs: cpuLimitMsOf(method) };
     // A transcript is bounded as it is gathered, so only the task can be large.
     const sent = JSON.stringify(name === 'judge' && usesModels(method) ? args[0] : args);
     if (UNBOUNDED.test(sent)) return sandboxes.unbounded.run(job);
-    return sent.length < INLINE_LENGTH ? perform(job) : sandboxes.text.run(job);
+    return sent.length < INLINE_LENGTH ? perform(jobs, job) : sandboxes.text.run(job);
   }
 }

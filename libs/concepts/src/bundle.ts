@@ -15,7 +15,10 @@ export interface BundleEntry {
   read(): Uint8Array;
 }
 
-const isMarkdown = (path: string) => /\.md$/i.test(path);
+/** All that comes of parsing a Markdown file, as JSON, so that another process can do the work. */
+export type Parsed = { concept: Concept; text: string } | { fault: string; text?: undefined };
+
+export const isMarkdown = (path: string) => /\.md$/i.test(path);
 const isHidden = (path: string) => /(?:^|\/)\./.test(path);
 const folded = (path: string) => path.normalize().toLowerCase();
 
@@ -34,6 +37,8 @@ function remembered<Value>(compute: (path: string) => Value): (path: string) => 
 export class Bundle {
   /** Null where two files differ only in letter case. */
   private readonly byFoldedPath = new Map<string, string | null>();
+  private readonly adopted = new Map<string, Parsed>();
+  private readonly followed = new WeakMap<Concept, string[]>();
 
   constructor(private readonly entries: ReadonlyMap<string, BundleEntry>) {
     for (const path of entries.keys()) {
@@ -45,6 +50,8 @@ export class Bundle {
 
   /** A file as a concept, or why it is not one. */
   readonly concept = remembered((path): Concept | InvalidConcept => {
+    const parsed = this.adopted.get(path);
+    if (parsed) return 'fault' in parsed ? new InvalidConcept(parsed.fault) : parsed.concept;
     try {
       return readConcept(path, this.bytes(path));
     } catch (error) {
@@ -58,7 +65,8 @@ export class Bundle {
     const concept = isMarkdown(path) ? this.concept(path) : undefined;
     return !concept || concept instanceof InvalidConcept
       ? withLineFeeds(legacyHookDecode(this.bytes(path)))
-      : `${stringify(concept.substance, { lineWidth: 0 })}\n${concept.body}`;
+      : (this.adopted.get(path)?.text ??
+          `${stringify(concept.substance, { lineWidth: 0 })}\n${concept.body}`);
   });
 
   /** The same wherever the file says the same, whatever its line ends or stamps. */
@@ -71,6 +79,17 @@ export class Bundle {
         : JSON.stringify([concept.substance, withoutMargins(concept.body)]),
     );
   });
+
+  parsed(path: string): Parsed {
+    const concept = this.concept(path);
+    if (concept instanceof InvalidConcept) return { fault: concept.message };
+    return { concept, text: this.text(path) };
+  }
+
+  /** Takes what another bundle's `parsed` gave for the same file, before this one has read it. */
+  adopt(path: string, parsed: Parsed): void {
+    this.adopted.set(path, parsed);
+  }
 
   has(path: string): boolean {
     return this.entries.has(path);
@@ -106,10 +125,14 @@ export class Bundle {
   }
 
   /** The files that a concept's sources lead to. */
-  sourcePaths({ path, sources }: Concept): string[] {
-    return sources.flatMap(({ resource }) => {
-      const place = this.locate(path, resource);
-      return 'path' in place ? place.path : [];
-    });
+  sourcePaths(concept: Concept): string[] {
+    const paths =
+      this.followed.get(concept) ??
+      concept.sources.flatMap(({ resource }) => {
+        const place = this.locate(concept.path, resource);
+        return 'path' in place ? place.path : [];
+      });
+    this.followed.set(concept, paths);
+    return paths;
   }
 }

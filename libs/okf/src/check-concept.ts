@@ -3,13 +3,14 @@ import { Inject } from '@nestjs/common';
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { LimitFunction } from 'p-limit';
 import { Checks } from '#checks';
-import { InvalidConcept, sealOf, type Bundle, type Concept } from '#concepts';
+import { sealOf, type Bundle, type Concept } from '#concepts';
 import { Ledger, newId, WriteCommand, type Appended } from '#ledger';
 import { CONFIG, Problem, type Config } from '#platform';
 import { sha256Hex } from '#proof';
 import {
   checkLimits,
   isOutage,
+  okfLimits,
   OUTAGE_REASON,
   streamOf,
   type ConceptEvent,
@@ -17,8 +18,10 @@ import {
   type QuoteSource,
   type RecordedClaim,
 } from '#schemas';
-import { readCitedSource, type Reach } from './cited-source.js';
-import { statementsOf, type Statement } from './domain/claims.js';
+import { readCitedSource } from './cited-source.js';
+import { ConceptParser } from './concept-parser.js';
+import type { Allowance } from './domain/allowance.js';
+import type { Statement } from './domain/claims.js';
 import {
   findingOf,
   outageIn,
@@ -35,7 +38,7 @@ export interface Run {
   /** Aborted when the caller has gone, so that no more is spent on it. */
   signal: AbortSignal;
   inTurn: LimitFunction;
-  pages: Reach['pages'];
+  allowance: Allowance;
 }
 
 interface Job extends Run {
@@ -50,15 +53,20 @@ export class CheckConcept extends WriteCommand<ConceptEvent, Job> {
   override readonly actsFirst = true;
 }
 
-/** The checks could not run, which says nothing of the concept, so no result is recorded. */
-export class Interrupted extends Error {
-  constructor(readonly claims: RecordedClaim[]) {
-    super('a checker was unavailable');
+/** There was no claim, or the checks could not run, which says nothing of the concept. No result is recorded. */
+export class NoResult extends Error {
+  constructor(
+    readonly claims: RecordedClaim[],
+    /** Why the checks were not begun, if they were not. */
+    readonly refusal?: string,
+  ) {
+    super('the concept has no result');
   }
 }
 
-/** Each check's record holds the whole of its source. */
-const MAX_RECORDED_SOURCE_LENGTH = 64 * 1024 * 1024;
+const TOO_MANY_RECORDS = `One request records ${okfLimits.request.records.toLocaleString('en-US')} claims and concepts at most. Send the rest again.`;
+const TOO_MUCH_SOURCE =
+  'One request records 64 MiB of sources at most, each once for each citation. Send the rest again.';
 const UNREACHABLE = 'source_unreachable';
 
 @CommandHandler(CheckConcept)
@@ -66,13 +74,17 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
   constructor(
     private readonly ledger: Ledger,
     private readonly checks: Checks,
+    private readonly parser: ConceptParser,
     @Inject(CONFIG) private readonly config: Config,
   ) {}
 
   async execute(command: CheckConcept): Promise<Appended<ConceptEvent>> {
-    const { method, bundle, concept, earlier, isSettled } = command.body;
+    const { method, bundle, concept, earlier, isSettled, allowance } = command.body;
+    const made = await this.parser.statementsOf(concept, method);
+    if (made.length === 0) throw new NoResult([]);
+    if (!allowance.take('records', made.length + 1)) throw new NoResult([], TOO_MANY_RECORDS);
     const bySource = new Map<string | undefined, Statement[]>();
-    for (const statement of statementsOf(concept, method)) {
+    for (const statement of made) {
       bySource.set(statement.source, [...(bySource.get(statement.source) ?? []), statement]);
     }
     const claims: RecordedClaim[] = [];
@@ -89,7 +101,7 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
       verdict === 'CONTRADICTED' ||
       (!isSettled && claims.some((claim) => wasJudged(claim) && !known.has(claim.checkId)));
     const outage = outageIn(claims);
-    if (outage && !isWorthKeeping) throw new Interrupted(claims);
+    if (outage && !isWorthKeeping) throw new NoResult(claims);
     const complete = !outage && claims.every(({ reason }) => reason !== UNREACHABLE);
     const [id, salt] = [newId(), randomBytes(16).toString('base64url')];
     return this.ledger.append<ConceptEvent>(command.write, [
@@ -109,16 +121,11 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
     sourceId: string | undefined,
     statements: Statement[],
   ): Promise<RecordedClaim[]> {
-    const { bundle, concept, earlier, signal, inTurn, pages } = command.body;
-    const reach = { allowPrivate: this.config.allowPrivateUrls, signal, pages };
+    const { bundle, concept, earlier, signal, inTurn, allowance } = command.body;
+    const reach = { allowPrivate: this.config.allowPrivateUrls, signal, allowance };
     const cited =
       sourceId === undefined ? undefined : await readCitedSource(bundle, concept, sourceId, reach);
     const evidence = cited && 'content' in cited ? JSON.stringify(cited) : '';
-    if (evidence.length * statements.length > MAX_RECORDED_SOURCE_LENGTH) {
-      throw new InvalidConcept(
-        `Its ${statements.length} citations of [^${sourceId}], times that source's size, pass the limit of 64 MiB.`,
-      );
-    }
     const { staleAfter = Infinity } = concept;
     const setting = [sha256Hex(evidence), staleAfter, staleAfter <= Date.now()];
 
@@ -127,6 +134,8 @@ export class CheckConceptHandler implements ICommandHandler<CheckConcept> {
       if ('unreadable' in cited) {
         return unchecked(cited.passing ? UNREACHABLE : 'unverifiable', cited.unreadable);
       }
+      if (!allowance.take('sourceLength', evidence.length))
+        return unchecked(OUTAGE_REASON, TOO_MUCH_SOURCE);
       const finding = await inTurn(() => this.judge(command, statement, cited.content));
       return { ...finding, sources: [cited.resource] };
     };

@@ -5,6 +5,7 @@ import { OutboundError, outboundFetch } from '#outbound';
 import { excerpt } from '#platform';
 import { toBase64 } from '#proof';
 import { okfLimits, type QuoteSource } from '#schemas';
+import type { Allowance } from './domain/allowance.js';
 import { sourcesNamed } from './domain/claims.js';
 
 const FETCH_TIMEOUT_MS = 20_000;
@@ -17,8 +18,7 @@ export type CitedSource =
 export interface Reach {
   allowPrivate: boolean;
   signal: AbortSignal;
-  /** How many the request has asked for so far. */
-  pages: { count: number };
+  allowance: Allowance;
 }
 
 export async function readCitedSource(
@@ -35,8 +35,8 @@ export async function readCitedSource(
   const place = bundle.locate(concept.path, resource);
   if ('nowhere' in place) return { unreadable: `"${excerpt(resource)}" ${place.nowhere}.` };
   if ('path' in place) return { resource, content: contentOfFile(bundle, place.path) };
-  if (++reach.pages.count > okfLimits.pages) {
-    const unreadable = `One request fetches ${okfLimits.pages} pages at most. Send fewer concepts.`;
+  if (!reach.allowance.take('pages')) {
+    const unreadable = `One request fetches ${okfLimits.request.pages} pages at most. Send fewer concepts.`;
     return { unreadable, passing: true };
   }
   try {

@@ -6,7 +6,6 @@ import {
   inLowerCase,
   InvalidConcept,
   resultOf,
-  rewrite,
   stampsFor,
   stampsIn,
   type BundleEntry,
@@ -27,7 +26,9 @@ import {
   type OkfMethod,
   type StampRequest,
 } from '#schemas';
-import { CheckConcept, Interrupted, type Run } from './check-concept.js';
+import { CheckConcept, NoResult, type Run } from './check-concept.js';
+import { ConceptParser } from './concept-parser.js';
+import { Allowance } from './domain/allowance.js';
 import { outageIn, tallyOf, verdictOf } from './domain/outcome.js';
 
 const CONCEPTS_AT_ONCE = 8;
@@ -105,17 +106,24 @@ export class Stamper {
     private readonly writes: Writes,
     private readonly store: LogStore,
     private readonly access: ContentAccess,
+    private readonly parser: ConceptParser,
   ) {}
 
   stamp(write: Write, request: StampRequest, signal: AbortSignal): Promise<ConceptReport[]> {
     const { method, files, only, all = false } = request;
     const bundle = bundleOf(files);
-    const run = { method, bundle, signal, inTurn: pLimit(CHECKS_AT_ONCE), pages: { count: 0 } };
+    const run = {
+      method,
+      bundle,
+      signal,
+      inTurn: pLimit(CHECKS_AT_ONCE),
+      allowance: new Allowance(),
+    };
     return pLimit(CONCEPTS_AT_ONCE).map(pathsToCheck(bundle, only), async (path) => {
       const untouched = { path, stamped: false, receiptId: null, claims: [] };
+      signal.throwIfAborted();
       try {
-        const concept = bundle.concept(path);
-        if (concept instanceof InvalidConcept) throw concept;
+        const concept = await this.parser.open(bundle, path);
         if (!concept.exemption) return await this.report(writeFor(write, path), run, concept, all);
         return { ...untouched, outcome: 'skipped', verdict: null, detail: concept.exemption };
       } catch (error) {
@@ -132,7 +140,7 @@ export class Stamper {
     again: boolean,
   ): Promise<ConceptReport> {
     const { method } = run;
-    const [results, records] = await this.standing(write, run.bundle, concept);
+    const [results, records] = await this.standing(write, run, concept);
     const { record, confirmed } = records[method] ?? {};
     const settled = confirmed && record?.facts.complete ? record : undefined;
     const earlier =
@@ -145,7 +153,7 @@ export class Stamper {
           );
 
     const stamps = stampsFor(latest ? { ...results, [method]: latest.result } : results);
-    const text = rewrite(concept, stamps, latest);
+    const text = await this.parser.rewrite(concept, stamps, latest);
     const stamped = !!(latest ?? confirmed) && stamps.some((stamp) => stamp.method === method);
     const overruled = findings.verdict === 'SUPPORTED' && !stamped;
     return {
@@ -162,14 +170,14 @@ export class Stamper {
    * The results that a file's stamps may rest on, and the records that it names. A result whose
    * receipt this log lacks may be another log's, so it keeps a stamp that it has, but earns none.
    */
-  private async standing({ caller }: Write, bundle: Bundle, concept: Concept) {
+  private async standing({ caller }: Write, { bundle, allowance }: Run, concept: Concept) {
     const current = currentResults(bundle, concept, Date.now());
     const results: Results = {};
     const records: Partial<Record<OkfMethod, { record?: Checked; confirmed: boolean }>> = {};
     for (const method of okfMethod.options) {
       const result = resultOf(concept, method);
       if (!result) continue;
-      const record = await this.read(caller, result.receipt);
+      const record = await this.read(caller, result.receipt, allowance);
       const confirmed = !!current[method] && !!record && bearsOut(record, method, result);
       records[method] = { record, confirmed };
       const isForeign =
@@ -181,10 +189,16 @@ export class Stamper {
     return [results, records] as const;
   }
 
-  private async read(caller: Caller, receiptId: string): Promise<Checked | undefined> {
+  private async read(
+    caller: Caller,
+    receiptId: string,
+    allowance: Allowance,
+  ): Promise<Checked | undefined> {
     const [record] = await this.store.stream<ConceptEvent>(streamOf.concept(receiptId), {
-      contentOf: ['concept.checked'],
+      // Thousands of small files can each name a large record.
+      contentOf: allowance.has('recalledLength') ? ['concept.checked'] : [],
     });
+    allowance.spend('recalledLength', JSON.stringify(record?.content ?? '').length);
     if (!record || (await this.access.mayRead(caller, record))) return record;
     return { ...record, content: null };
   }
@@ -195,8 +209,9 @@ export class Stamper {
       const latest = resultIn(record);
       return { latest, findings: findingsOf(latest.claims, record.id) };
     } catch (error) {
-      if (!(error instanceof Interrupted)) throw error;
-      return { findings: findingsOf(error.claims, null) };
+      if (!(error instanceof NoResult)) throw error;
+      const [findings, detail] = [findingsOf(error.claims, null), error.refusal];
+      return { findings: detail ? { ...findings, outcome: 'interrupted', detail } : findings };
     }
   }
 }

@@ -7,8 +7,16 @@ export const okfLimits = {
   conceptBytes: 256 * 1024,
   sourceBytes: 5 * 1024 * 1024,
   claims: 500,
-  /** Fetched for one request. A fetch is under no daily cap. */
-  pages: 500,
+  request: {
+    /** Fetched from the web. */
+    pages: 500,
+    /** One for each claim, and one for each concept. */
+    records: 1000,
+    /** Each check's record holds the whole of its source. */
+    sourceLength: 64 * 1024 * 1024,
+    /** Of earlier results, read back from the log. */
+    recalledLength: 64 * 1024 * 1024,
+  },
 } as const;
 
 export const okfMethod = z

@@ -2,6 +2,7 @@ export { gatherEvidence } from './ci-run/evidence.js';
 export type { GithubAccess } from './ci-run/github.js';
 export { compareScores } from './evidence/compare.js';
 export { childrenOf, parseMarkdown } from './markdown/parse.js';
+export { withPlainWhiteSpace } from './markdown/white-space.js';
 export type { Gathered, Vetting } from './method.js';
 export { judge, judgeDelivery, methodOf, runCheck, stoppedResult, vetOrder } from './methods.js';
 export type { ModelAccess, Remember } from './models/access.js';

@@ -37,7 +37,10 @@ export function planBatches(
     bytes + sizeOf(more.filter((path) => !files.has(path))) <= MAX_BATCH_BYTES &&
     files.size + more.length <= okfLimits.files;
   const isDue = (concept: Concept) =>
-    !concept.exemption && (all || !currentResults(bundle, concept, Date.now())[method]?.complete);
+    !concept.exemption &&
+    // With no claim it never gets a result, and would take a request of its own in every run.
+    (method === 'verify' || concept.body.includes('[^')) &&
+    (all || !currentResults(bundle, concept, Date.now())[method]?.complete);
 
   let shared: Batch | undefined;
   for (const path of paths) {

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import pLimit from 'p-limit';
 import { unavailable } from '#platform';
 import type { CheckBasis } from '#schemas';
-import type { Answer, Job, JobName, Reply } from './jobs.js';
+import type { Answer, Job, Jobs, Reply } from './job.js';
 
 const MAX_PROCESSES = 2;
 const MAX_QUEUED = 256;
@@ -17,13 +17,15 @@ export type Stopped = { stopped: NonNullable<CheckBasis['stopped']> };
  * Runs jobs in child processes with limits on time and memory. Threads would not do: one that
  * runs out of memory can take the server with it.
  */
-export class Sandbox {
+export class Sandbox<All extends Jobs> {
   private readonly limit = pLimit(MAX_PROCESSES);
   private readonly children = new Set<ChildProcess>();
   private readonly idle = new Map<ChildProcess, NodeJS.Timeout>();
   private closed = false;
 
-  run<Name extends JobName>(job: Job<Name>): Promise<Answer<Name> | Stopped> {
+  constructor(private readonly jobsModule: URL) {}
+
+  run<Name extends keyof All>(job: Job<All, Name>): Promise<Answer<All, Name> | Stopped> {
     if (this.limit.pendingCount >= MAX_QUEUED)
       throw unavailable('overloaded', 'Too many checks are waiting. Nothing was recorded.');
     return this.limit(() => (this.closed ? { stopped: 'unavailable' } : this.exchange(job)));
@@ -34,16 +36,16 @@ export class Sandbox {
     for (const child of this.children) child.kill();
   }
 
-  private exchange<Name extends JobName>(job: Job<Name>): Promise<Answer<Name> | Stopped> {
+  private exchange<Value>(job: object): Promise<Value | Stopped> {
     const child = this.take();
     return new Promise((resolve) => {
       const timer = setTimeout(() => child.kill('SIGKILL'), CLOCK_LIMIT_MS);
-      const settle = (answer: Answer<Name> | Stopped) => {
+      const settle = (answer: Value | Stopped) => {
         clearTimeout(timer);
         child.off('message', onAnswer).off('close', onEnd);
         resolve(answer);
       };
-      const onAnswer = ({ answer, memoryBytes }: Reply<Name>) => {
+      const onAnswer = ({ answer, memoryBytes }: Reply<Value>) => {
         if (memoryBytes > MAX_IDLE_BYTES) child.kill();
         else this.idle.set(child, setTimeout(() => this.retire(child), IDLE_MS).unref());
         settle(answer);
@@ -64,7 +66,7 @@ export class Sandbox {
       return child;
     }
     // It is given none of the server's settings, which hold its secrets.
-    const child = fork(new URL('child.js', import.meta.url), {
+    const child = fork(new URL('child.js', import.meta.url), [this.jobsModule.href], {
       env: {},
       execArgv: ['--max-old-space-size=512'],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],

@@ -49,6 +49,16 @@ describe('what verify checks', () => {
     expect(() => sentences('- Tea.\n'.repeat(501))).toThrow(/limit of 500 claims/);
   });
 
+  it('reads past a run of blanks that would hold the parser for minutes', () => {
+    const [one, two] = statements('verify', `Tea${' '.repeat(200_000)}is green.\nIt is hot.`);
+    expect([one.text, two.line]).toEqual(['Tea is green.', 2]);
+  });
+
+  it('repeats no more of a lead-in than shows each item to be too long', () => {
+    const found = sentences(`${'tea '.repeat(10_000)}is:\n\n${'- wet\n'.repeat(3)}`);
+    expect(found.map(({ length }) => length)).toEqual([1501, 1501, 1501]);
+  });
+
   it('leaves out no word of a paragraph, list or quotation', () => {
     const gap = fc.constantFrom(
       ' ',

@@ -1,7 +1,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { InvalidConcept, type Concept } from '#concepts';
-import { okfLimits, type OkfMethod } from '#schemas';
-import { childrenOf, parseMarkdown } from '#verifiers';
+import { checkLimits, okfLimits, type OkfMethod } from '#schemas';
+import { childrenOf, parseMarkdown, withPlainWhiteSpace } from '#verifiers';
 import { citedStretches, readPassage, wordsOf, type Passage, type Stretch } from './passage.js';
 
 export interface Statement {
@@ -32,6 +32,12 @@ const NEARBY_LENGTH = 400;
 const isList = (node: SyntaxNode | null) => node?.name.endsWith('List') ?? false;
 const hasWords = (text: string) => /[\p{L}\p{N}]/u.test(text);
 
+/** Cut, it is still too long to check, but a lead-in no longer repeats a whole file in each item. */
+const withinReach = (text: string) =>
+  text.length > checkLimits.claimLength
+    ? `${text.slice(0, checkLimits.claimLength).toWellFormed()}…`
+    : text;
+
 export const sourcesNamed = ({ sources }: Concept, id: string) =>
   sources.filter((source) => source.id.toLowerCase() === id.toLowerCase());
 
@@ -41,8 +47,8 @@ export const sourcesNamed = ({ sources }: Concept, id: string) =>
  */
 export function statementsOf(concept: Concept, method: OkfMethod): Statement[] {
   const known = new Set(concept.sources.map(({ id }) => id.toLowerCase()));
-  const body = concept.body
-    // A source's footnote is only its label. Any other footnote says something.
+  const body = withPlainWhiteSpace(concept.body)
+    .plain // A source's footnote is only its label. Any other footnote says something.
     .replace(FOOTNOTE, (_, id: string, note: string) =>
       known.has(id.toLowerCase()) ? '' : `- ${note}`,
     );
@@ -110,7 +116,7 @@ class Reader {
     if (!leadsIn) return outer;
     const { start = 0 } = announces ?? passage.sentences().at(-1) ?? {};
     return {
-      text: `${outer.text}${wordsOf(passage.text.slice(start))} `,
+      text: withinReach(`${outer.text}${wordsOf(passage.text.slice(start))} `),
       ids: announces?.ids ?? [],
       alone,
     };
@@ -140,7 +146,7 @@ class Reader {
     const nearby = wordsOf(whole.slice(Math.max(0, start - NEARBY_LENGTH), start));
     const headings = this.headings.filter(Boolean).join(' > ');
     const statement = {
-      text: leadIn.text + wordsOf(own),
+      text: withinReach(leadIn.text + wordsOf(own)),
       line: this.lineAt(block.from + start + Math.max(0, own.search(/[^\s\u2060]/))),
       context: [headings, this.columns, nearby].filter(Boolean).join('\n').toWellFormed(),
     };

@@ -18,7 +18,7 @@ export function findingOf(checkId: string, { facts, content }: Omit<CheckEvent, 
     reason: content.citation?.finding ?? deciding?.reason ?? 'no_claim',
     detail: deciding?.detail ?? 'Nothing in it could be checked.',
     checkId,
-    ...(truth && {
+    ...(!!truth?.confidence && {
       label: truth.label,
       truthScore: truth.score,
       confidence: truth.confidence / 100,

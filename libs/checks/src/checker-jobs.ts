@@ -1,0 +1,3 @@
+import { excerptSource, judge, vetOrder } from '#verifiers';
+
+export const jobs = { judge, vetOrder, excerptSource };
