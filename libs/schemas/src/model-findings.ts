@@ -81,7 +81,9 @@ const percent = z.int().min(0).max(100);
 export const truthScore = z.object({
   label: truthLabel,
   score: percent.describe('About the claim: above 50 leans true.'),
-  confidence: percent.describe('About the check: how far to trust the score.'),
+  confidence: percent.describe(
+    'About the check: how far to trust the score. At 0 there is no score.',
+  ),
 });
 export type TruthScore = z.infer<typeof truthScore>;
 

@@ -15,6 +15,7 @@ const exchange = {
   withheld: z.boolean().describe('Part of the claim itself was scrubbed.'),
   scrubbed: z.array(z.string()),
   missing: z.string().optional().describe('The setting for want of which nothing was asked.'),
+  instructs: z.literal(true).optional().describe('The claim addresses a model, so none was asked.'),
 };
 
 /** A model's reply, or why there is none. */
@@ -98,6 +99,10 @@ export const evidenceTranscript = z.object({
   method: z.literal('evidence'),
   ...exchange,
   judge: z.string().optional(),
+  scoring: z
+    .literal(2)
+    .optional()
+    .describe('Absent from checks in which a failure could score 50.'),
   structure: asked(structure).optional(),
   lanes: z.array(laneTranscript),
   subClaims: asked(subClaimRulings).optional(),

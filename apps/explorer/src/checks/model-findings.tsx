@@ -16,7 +16,9 @@ const outOf100 = (label: string, value: number, meaning: string) =>
 export const TruthFigures = ({ label, score, confidence }: TruthScore) => (
   <Figures
     of={[
-      outOf100('Truth score', score, 'About the claim: above 50 leans true'),
+      confidence > 0
+        ? outOf100('Truth score', score, 'About the claim: above 50 leans true')
+        : ['Truth score', 'None', 'A provider failed'],
       outOf100('Confidence', confidence, 'About the check: how far to trust the score'),
       ['Finding', humanize(label), 'What the two come to'],
     ]}

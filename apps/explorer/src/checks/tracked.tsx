@@ -117,7 +117,7 @@ const History = ({ path }: { path: string }) => (
             </>
           ),
         },
-        { name: 'Truth', fit: 'end', cell: ({ truth }) => truth?.score },
+        { name: 'Truth', fit: 'end', cell: ({ truth, outage }) => !outage && truth?.score },
         { name: 'Confidence', fit: 'end', cell: ({ truth }) => truth?.confidence },
         { name: 'Time', fit: 'end', cell: ({ at }) => <Time at={at} /> },
       ]}

@@ -19,7 +19,7 @@ export async function askOfSource(
   const { exchange, context } = outgoing(input);
   const begun = { method: 'citation' as const, ...exchange };
   const missing = missingFor(input, access.settings);
-  if (missing) return { ...begun, missing };
+  if (missing || exchange.instructs) return { ...begun, missing };
   const excerpt = await (access.excerptSource ?? excerptSource)(input);
   if ('unreadable' in excerpt) return { ...begun, ...excerpt };
 

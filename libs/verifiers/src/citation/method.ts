@@ -1,6 +1,13 @@
 import type { CitationCheck, CitationFindings, CitationTranscript, Verdict } from '#schemas';
 import type { Method } from '../method.js';
-import { findingsOn, notConfigured, outage, undecided, unfit } from '../models/outcomes.js';
+import {
+  ADDRESSES_MODEL,
+  findingsOn,
+  notConfigured,
+  outage,
+  undecided,
+  unfit,
+} from '../models/outcomes.js';
 import { foundIn } from '../models/quoting.js';
 import { readSource } from '../quote/source.js';
 import { outcomesFrom, type Outcome } from '../result.js';
@@ -24,9 +31,10 @@ const unverifiable = (why: Outcome): [Outcome, CitationFindings] => [
 
 async function rule(
   input: CitationCheck,
-  { missing, unreadable, ruling, attribution, shown = 'all' }: CitationTranscript,
+  { missing, instructs, unreadable, ruling, attribution, shown = 'all' }: CitationTranscript,
 ): Promise<[Outcome, CitationFindings]> {
   if (missing) return unverifiable(notConfigured(missing));
+  if (instructs) return unverifiable(ADDRESSES_MODEL);
   if (unreadable) return unverifiable(undecided('unreadable_source', `${unreadable}.`));
   if (!ruling?.reply || !attribution?.reply)
     return unverifiable(outage([ruling, attribution].flatMap((asked) => asked?.failure ?? [])));

@@ -118,7 +118,7 @@ export async function investigate(
   const { settings, remember = forget } = access;
   const { exchange, context } = outgoing(input);
   const missing = missingFor(input, settings);
-  if (missing) return { method: 'evidence', ...exchange, missing, lanes: [] };
+  if (missing || exchange.instructs) return { method: 'evidence', ...exchange, missing, lanes: [] };
 
   await access.admit?.();
   const judge = (await import('../models/judge.js')).judgeOf(access);
@@ -128,6 +128,7 @@ export async function investigate(
   const begun = {
     method: 'evidence' as const,
     ...exchange,
+    scoring: 2 as const,
     judge: judge.name,
     structure: structured,
   };

@@ -9,7 +9,13 @@ import type {
   Usage,
 } from '#schemas';
 import type { Findings, Method } from '../method.js';
-import { describeFailures, findingsOn, notConfigured, outage } from '../models/outcomes.js';
+import {
+  ADDRESSES_MODEL,
+  describeFailures,
+  findingsOn,
+  notConfigured,
+  outage,
+} from '../models/outcomes.js';
 import { withoutModels } from '../models/without-models.js';
 import { intakeOf } from './intake.js';
 import { pooled, quotesOf, verified, type Quoted } from './quotes.js';
@@ -94,6 +100,7 @@ function assess(text: string, transcript: EvidenceTranscript, structure: Structu
     settleable,
     ceiling: transcript.calibration?.reply?.confidence ?? 0,
     incomplete: failures.length > 0,
+    firstRules: !transcript.scoring,
   });
 
   const truth = {
@@ -139,6 +146,7 @@ export const evidence: Method<EvidenceCheck, never, EvidenceTranscript> = {
   ],
 
   async check({ text }, transcript) {
+    if (transcript?.instructs) return { claims: [{ text, ...ADDRESSES_MODEL }] };
     if (!transcript?.structure)
       return (
         (await withoutModels(text)) ?? { claims: [{ text, ...notConfigured(transcript?.missing) }] }

@@ -29,8 +29,12 @@ export function readoutOf(truth: Omit<TruthFindings, 'readout'>, settleable: boo
   });
   const basis =
     independentSources > 0 ? `, on ${counted(independentSources, 'independent source')}` : '';
+  const figures =
+    confidence > 0
+      ? `score ${score}, confidence ${confidence}${basis}`
+      : 'no score, since a provider failed';
   return [
-    `${label.replace('_', ' ')}: score ${score}, confidence ${confidence}${basis}.`,
+    `${label.replace('_', ' ')}: ${figures}.`,
     `Lanes: ${findings.join('; ')}.`,
     ...(parts.length > 0 ? [`Sub-claims: ${parts.join(', ')}.`] : []),
     ...(settleable

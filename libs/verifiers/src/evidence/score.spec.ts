@@ -112,6 +112,7 @@ describe('the truth score', () => {
         const { verdict, confidence, score } = scoreOf({
           ...one,
           lanesStarted: 1,
+          incomplete: false,
           rulings: [market, ...silent],
         });
         expect(verdict).toBe('NOT_CHECKED');
@@ -136,12 +137,13 @@ describe('the truth score', () => {
     );
   });
 
-  it('never leans true after a failure, whatever the other lanes say', () => {
+  it('is never raised by a failure, whatever the lane that failed would have said', () => {
     holds(
-      fc.property(cases, (one) => {
-        const [whole, cut] = [false, true].map((incomplete) => scoreOf({ ...one, incomplete }));
-        expect(cut.score).toBeLessThanOrEqual(Math.min(50, whole.score));
-        expect(cut.confidence).toBeLessThanOrEqual(Math.min(10, whole.confidence));
+      fc.property(cases, fc.nat(4), (one, lost) => {
+        const whole = scoreOf({ ...one, incomplete: false });
+        const cut = scoreOf({ ...one, rulings: one.rulings.slice(lost), incomplete: true });
+        expect(cut.score).toBeLessThanOrEqual(whole.score);
+        expect(cut.confidence).toBeLessThan(whole.confidence);
       }),
     );
   });

@@ -38,6 +38,8 @@ export interface Case {
   ceiling: number;
   /** Whether any provider failed. */
   incomplete: boolean;
+  /** For a transcript with no `scoring`, whose failures left a score of up to 50. */
+  firstRules?: boolean;
 }
 
 export interface Scored extends TruthScore {
@@ -123,7 +125,7 @@ function labelOf(p: number, spread: number, settleable: boolean): TruthLabel {
 const percent = (value: number) => Math.round(exact(100 * value));
 
 export function scoreOf(given: Case): Scored {
-  const { settleable, ceiling, incomplete } = given;
+  const { settleable, ceiling, incomplete, firstRules } = given;
   const used = usable(given.rulings);
   const strengths = new Map(used.map(({ lane, strength }) => [lane, exact(strength)]));
   const unsettled = (p: number, confidence: number): Scored => ({
@@ -134,13 +136,14 @@ export function scoreOf(given: Case): Scored {
     independentSources: 0,
     strengths,
   });
+  // What failed might have refuted the claim outright, so any other score could be a gain.
+  if (incomplete && !firstRules) return unsettled(0, 0);
   if (used.length === 0) return unsettled(0.5, 0.1);
 
   const { p, spread, confidence: earned } = aggregate(used, given);
   const confidence = exact(
     Math.min(earned, settleable ? 1 : 0.45, Math.max(ceiling, MIN_CONFIDENCE)),
   );
-  // What failed might have been the one to disagree, so the rest may not lean true without it.
   if (incomplete) return unsettled(p, confidence);
 
   const label = labelOf(p, spread, settleable);

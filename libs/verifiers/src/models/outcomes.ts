@@ -16,6 +16,11 @@ export const undecided = (reason: string, detail: string): Outcome => ({
   detail,
 });
 
+export const ADDRESSES_MODEL = undecided(
+  'instructs_voters',
+  'It addresses instructions to a model.',
+);
+
 /** Why a text cannot be put to a model, if it cannot. */
 export function unfit(text: string): Outcome | undefined {
   const limit = checkLimits.claimLength.toLocaleString('en-US');

@@ -17,7 +17,9 @@ export function outgoing(input: { text: string; context?: string }) {
       sent: claim.text.trim(),
       withheld: claim.kinds.length > 0,
       scrubbed: union(claim.kinds, context.kinds),
+      // Whoever wants a pass writes the claim, and could otherwise ask for one.
+      ...(instructs(claim.text) && { instructs: true as const }),
     },
-    context: context.text || undefined,
+    context: instructs(context.text) ? undefined : context.text || undefined,
   };
 }

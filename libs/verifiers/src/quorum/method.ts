@@ -8,7 +8,14 @@ import {
 } from '#schemas';
 import { orderFor, refusal, refusalOf, type Findings, type Method } from '../method.js';
 import { areRelated } from '../models/families.js';
-import { findingsOn, notConfigured, outage, undecided, unfit } from '../models/outcomes.js';
+import {
+  ADDRESSES_MODEL,
+  findingsOn,
+  notConfigured,
+  outage,
+  undecided,
+  unfit,
+} from '../models/outcomes.js';
 import { instructs, scrub } from '../models/outgoing.js';
 import { withoutModels } from '../models/without-models.js';
 import type { Outcome } from '../result.js';
@@ -40,8 +47,7 @@ function tally(text: string, transcript: QuorumTranscript | undefined): Findings
   const { ballots } = transcript;
   if (ballots.length === 0) {
     const { scrubbed } = transcript;
-    if (scrubbed.length === 0)
-      return skipped(text, undecided('instructs_voters', 'It addresses instructions to a model.'));
+    if (scrubbed.length === 0) return skipped(text, ADDRESSES_MODEL);
     const detail = 'It holds a secret or personal data, so it was not sent to be judged.';
     return { ...skipped('', undecided('scrubbed', detail)), scrubbed };
   }

@@ -10,7 +10,7 @@ import type { Question, Said } from '../models/chat.js';
 import { areRelated, familiesIn, unrelatedPair } from '../models/families.js';
 import { missingFor } from '../models/missing.js';
 import { unfit } from '../models/outcomes.js';
-import { instructs, outgoing, union } from '../models/outgoing.js';
+import { outgoing, union } from '../models/outgoing.js';
 import { isResting } from '../models/rest.js';
 import type { Model } from '../models/settings.js';
 import { isForModels } from '../models/without-models.js';
@@ -69,7 +69,7 @@ export async function pollOnClaim(
   const { exchange } = outgoing(input);
   const missing = missingFor(input, access.settings);
   const question = { instructions: ON_A_CLAIM, data: exchange.sent };
-  const ballots = missing ? [] : await poll(question, access);
+  const ballots = missing || exchange.instructs ? [] : await poll(question, access);
   return { method: 'quorum', ...exchange, missing, ballots };
 }
 
@@ -85,7 +85,7 @@ export async function pollOnDelivery(
   const missing = missingFor({ method: 'quorum' }, access.settings);
   const data = { question: asked.sent, answer: exchange.sent };
   // Money must not move, either way, on a text other than the one delivered, or at its bidding.
-  const isUnfit = scrubbed.length > 0 || instructs(data.answer);
+  const isUnfit = scrubbed.length > 0 || exchange.instructs;
   const ballots =
     missing || isUnfit ? [] : await poll({ instructions: ON_AN_ANSWER, data }, access);
   return { method: 'quorum', ...exchange, scrubbed, missing, ballots };
