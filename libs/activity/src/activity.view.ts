@@ -1,5 +1,6 @@
 import type { EntityManager } from 'typeorm';
-import { entryFrom, insertRows, type Projection } from '#ledger';
+import { entryFrom, insertRows, type Entry, type Projection } from '#ledger';
+import { CORRECTION } from './domain/counts.js';
 import { Stretch, STRETCH_RECORDS } from './domain/stretch.js';
 import { RATING } from './domain/terms.js';
 import { sealRatings } from './seal-ratings.js';
@@ -7,25 +8,32 @@ import { sealRatings } from './seal-ratings.js';
 /** Few enough to parse without holding up the requests that are waiting. */
 const READ_AT_ONCE = 1024;
 
-export async function extend(
-  stretch: Stretch,
-  end: number,
-  leavesOf: (start: number, end: number) => Promise<string[]>,
-): Promise<void> {
+interface Log {
+  leaves(start: number, end: number): Promise<string[]>;
+  stream(name: string): Promise<Entry[]>;
+}
+
+export async function extend(stretch: Stretch, end: number, log: Log): Promise<void> {
   for (let start = stretch.end; start < end; start += READ_AT_ONCE) {
-    for (const leaf of await leavesOf(start, Math.min(end, start + READ_AT_ONCE)))
-      stretch.add(entryFrom(leaf));
+    for (const leaf of await log.leaves(start, Math.min(end, start + READ_AT_ONCE))) {
+      const entry = entryFrom(leaf);
+      if (entry.type === CORRECTION) stretch.minutes.correct(entry, await log.stream(entry.stream));
+      stretch.add(entry);
+    }
   }
 }
 
 async function seal(manager: EntityManager, first: number): Promise<void> {
+  const leavesWhere = async (condition: string, values: unknown[]) => {
+    const sql = `SELECT leaf FROM records WHERE ${condition} ORDER BY idx`;
+    return (await manager.query<{ leaf: string }[]>(sql, values)).map(({ leaf }) => leaf);
+  };
   const stretch = new Stretch(first);
-  await extend(stretch, first + STRETCH_RECORDS, async (start, end) => {
-    const rows = await manager.query<{ leaf: string }[]>(
-      'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type <> $3 ORDER BY idx',
-      [start, end, RATING],
-    );
-    return rows.map(({ leaf }) => leaf);
+  await extend(stretch, first + STRETCH_RECORDS, {
+    leaves: (start, end) =>
+      leavesWhere('idx >= $1 AND idx < $2 AND type <> $3', [start, end, RATING]),
+    stream: async (name) =>
+      (await leavesWhere('stream = $1', [name])).map((leaf) => entryFrom(leaf)),
   });
   for (const { atMs, count } of await sealRatings(manager, first)) {
     stretch.minutes.add(atMs, 'records', count);
@@ -42,7 +50,7 @@ async function seal(manager: EntityManager, first: number): Promise<void> {
 /** Where to find records, and how many there were. A stretch is written once, when it is full. */
 export const activityView: Projection = {
   name: 'activity',
-  version: 1,
+  version: 2,
   tables: ['stretches', 'record_terms', 'activity_counts'],
   types: [],
   async cover(manager, start, end) {

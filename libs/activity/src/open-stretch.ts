@@ -34,7 +34,7 @@ export class OpenStretch {
         ({ size, sealed } = await this.extent());
       }
       if (this.kept.first !== sealed || this.kept.end > size) this.kept = new Stretch(sealed);
-      await extend(this.kept, size, (start, end) => this.store.leaves(start, end));
+      await extend(this.kept, size, this.store);
       return this.kept;
     });
   }

@@ -1,5 +1,11 @@
+import { endOf, evolve, type Purchase } from '#deal';
 import type { Entry } from '#ledger';
-import { activityCounts, type ActivityCounts, type StatsInterval } from '#schemas';
+import {
+  activityCounts,
+  type ActivityCounts,
+  type PurchaseEvent,
+  type StatsInterval,
+} from '#schemas';
 
 export type Measure = keyof ActivityCounts;
 
@@ -30,6 +36,19 @@ const VERDICTS: Partial<Record<string, Measure>> = {
   NOT_CHECKED: 'notChecked',
 };
 
+export const CORRECTION = 'purchase.corrected';
+
+/** What a purchase's records come to, dated by the first payout that they show. */
+function payoutIn(history: Entry[]): { atMs: number; toSeller: string } | undefined {
+  let purchase: Purchase | null = null;
+  let atMs: number | undefined;
+  for (const entry of history as Entry<PurchaseEvent>[]) {
+    purchase = evolve(purchase, entry);
+    if (purchase?.payout) atMs ??= Date.parse(entry.at);
+  }
+  return purchase?.payout && atMs ? { atMs, toSeller: purchase.payout.toSeller } : undefined;
+}
+
 /** Sums by measure, for each period of one width. */
 export class Tally {
   readonly periods = new Map<number, Map<Measure, bigint>>();
@@ -50,6 +69,20 @@ export class Tally {
     if (measure) this.add(ms, measure);
     if (measure === 'settled' || measure === 'refunded')
       this.add(ms, 'volume', BigInt(facts.toSeller ?? 0));
+  }
+
+  /** A reorg's correction takes the place of what was counted for its purchase, in the same period. */
+  correct(correction: Entry, stream: Entry[]): void {
+    const earlier = stream.filter(({ index }) => index < correction.index);
+    const changes = [
+      [payoutIn(earlier), -1n],
+      [payoutIn([...earlier, correction]), 1n],
+    ] as const;
+    for (const [payout, sign] of changes) {
+      if (!payout) continue;
+      this.add(payout.atMs, endOf(payout.toSeller), sign);
+      this.add(payout.atMs, 'volume', sign * BigInt(payout.toSeller));
+    }
   }
 
   /** Takes in a tally of periods that are no wider. */
