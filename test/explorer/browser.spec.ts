@@ -387,6 +387,21 @@ describeInBrowser('the explorer', () => {
         () => [`/purchases/${demo.refund.id}`, '', (it) => ({ ...it, status: 'settled' })],
       ],
       [
+        "a purchase's outcome",
+        () => [`/purchases/${demo.refund.id}`, '', (it) => ({ ...it, outcome: 'checked_out' })],
+      ],
+      [
+        'the wallet that a purchase pays',
+        () => [
+          `/purchases/${demo.sale.id}`,
+          '',
+          ({ escrow, ...it }) => ({
+            ...it,
+            escrow: { ...escrow, terms: { ...escrow.terms, seller: escrow.terms.payer } },
+          }),
+        ],
+      ],
+      [
         'an attested score',
         () => [
           `/agents/${demo.seller.id}`,

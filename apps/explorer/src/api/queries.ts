@@ -33,7 +33,7 @@ export const queryClient: QueryClient = new QueryClient({
 
 type Options<Data> = Pick<UseQueryOptions<Data>, 'enabled' | 'refetchInterval' | 'staleTime'>;
 
-export const reading = <Data>(path: string, params: Params = {}) =>
+const reading = <Data>(path: string, params: Params = {}) =>
   queryOptions<Data>({ queryKey: [path, params], queryFn: () => read<Data>(path, params) });
 
 export const useRead = <Data>(path: string, params: Params = {}, options: Options<Data> = {}) =>

@@ -1,8 +1,8 @@
+import { stateAfter } from '#deal';
+import { canonicalJson } from '#proof';
 import type { PurchaseView } from '#schemas';
 import type { Passed } from '../proof/examine.js';
-import type { KnownRecord } from './sentence.js';
-
-const recordOf = ({ leaf }: Passed) => leaf as unknown as KnownRecord;
+import { inWords } from '../ui/format.js';
 
 /** Where the server's summary of a purchase departs from the receipts that were verified for it. */
 export function contradictionOf(
@@ -10,20 +10,23 @@ export function contradictionOf(
   id: string,
   steps: Passed[],
 ): string | undefined {
-  const records = steps.map(recordOf);
-  if (
-    view.id !== id ||
-    records.some(({ facts }) => !('purchaseId' in facts) || facts.purchaseId !== id)
-  )
+  if (steps.some(({ leaf: { facts } }) => !('purchaseId' in facts) || facts.purchaseId !== id))
     return 'a part of this answer belongs to another purchase';
-  const order = records.find((record) => record.type === 'purchase.ordered')?.facts;
-  const terms = ['amount', 'buyerId', 'sellerId', 'serviceId', 'method'] as const;
-  if (terms.some((term) => view[term] !== order?.[term]))
-    return 'the summary does not match the signed order';
-  // A correction after a reorg may undo or supply any step.
-  const backing = [view.status === 'pending' ? 'ordered' : view.status, 'corrected'];
-  const isBacked = records.some(({ type }) => backing.includes(type.replace('purchase.', '')));
-  return isBacked ? undefined : `no receipt shows that it is ${view.status}`;
+  // Steps that were recorded after the summary was read are no part of it.
+  const history = view.receipts.flatMap(
+    (own) => steps.find(({ leaf }) => leaf.id === own.id)?.leaf ?? [],
+  );
+  const isWhole = history.every(
+    ({ stream, version }, place) => stream === `purchase/${id}` && version === place + 1,
+  );
+  const signed = isWhole && stateAfter(history as Parameters<typeof stateAfter>[0]);
+  if (!signed) return 'its receipts are not the history of this purchase';
+  const shown = new Map(Object.entries(view));
+  const [field] =
+    Object.entries(signed).find(
+      ([name, value]) => canonicalJson(value) !== canonicalJson(shown.get(name) ?? null),
+    ) ?? [];
+  return field && `the summary and the receipts differ on “${inWords(field)}”`;
 }
 
 export const isDisputed = ({ status, resolveBy, outcome }: PurchaseView) =>

@@ -16,7 +16,7 @@ async function copyText(text: string): Promise<void> {
   if (!document.execCommand('copy')) throw new Error('The browser refused to copy.');
 }
 
-export function Copy({ text, what = shorten(text) }: { text: string; what?: string }) {
+function Copy({ text, what = shorten(text) }: { text: string; what?: string }) {
   const [outcome, setOutcome] = useState<'Copied' | 'Not copied'>();
   const copy = () =>
     copyText(text).then(
