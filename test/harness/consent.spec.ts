@@ -112,7 +112,7 @@ describe('a consented command', () => {
   it('gets no key, no preload and no interpreter from the tree', async () => {
     machine.write(
       'check.sh',
-      'echo "[$NODE_OPTIONS$PYTHONPATH$BASH_ENV$COUNTERFOIL_API_KEY$KEPT]"',
+      'echo "[$NODE_OPTIONS$PYTHONPATH$BASH_ENV$COUNTERFOIL_API_KEY$COUNTERFOIL_MODELS$COUNTERFOIL_DATABASE_URL$KEPT]"',
     );
     chmodSync(machine.write('fakebin/sh', '#!/bin/sh\necho fake'), 0o700);
     const env = {
@@ -121,6 +121,8 @@ describe('a consented command', () => {
       PYTHONPATH: 'p',
       BASH_ENV: 'b',
       COUNTERFOIL_API_KEY: 'k',
+      COUNTERFOIL_MODELS: 'm',
+      COUNTERFOIL_DATABASE_URL: 'd',
       KEPT: 'kept',
     };
     expect((await machine.run(['check', 'command', COMMAND], { env })).stderr).toBe('[kept]\n');

@@ -46,6 +46,11 @@ it('reads a profile as a person saves it, and changes only the section that is n
     code: 2,
     stderr: expect.stringContaining('line 5'),
   });
+  machine.write(join(machine.home, 'profile.md'), '## Context\nshare: true\nwork\n\nDiary\n===\nx');
+  expect(await machine.run('report')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('line 5: an underlined heading'),
+  });
 });
 
 it('carries profile, rules and notes with their taint, and leaves consent and secrets behind', async () => {

@@ -36,7 +36,7 @@ const VENDOR_KEYS = [
 ];
 
 const SECRET_NAME =
-  '(?:password|passwd|passphrase|secret|token|(?:api|access|private|admin|secret)[_ -]?key)';
+  '(?:password|passwd|passphrase|_pass|_pwd|secret|token|(?:api|access|private|admin|secret)[_ -]?key)';
 
 const SHAPES: Shape[] = [
   {
@@ -49,7 +49,7 @@ const SHAPES: Shape[] = [
   { kind: 'jwt', pattern: /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g },
   { kind: 'api-key', pattern: new RegExp(`(?<![\\w-])(?:${VENDOR_KEYS.join('|')})`, 'g') },
   { kind: 'api-key', pattern: /(?<=\bbearer )(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}=*/gi },
-  { kind: 'api-key', pattern: /(?<=\bauthorization: basic )[\w+/]{8,}=*/gi },
+  { kind: 'api-key', pattern: /(?<=\bauthorization: (?:basic|token) )[\w+/]{8,}=*/gi },
   {
     kind: 'private-key',
     // A wallet's key looks like any 32-byte hash, so only one that is called a hash is kept.
@@ -65,6 +65,14 @@ const SHAPES: Shape[] = [
     kind: 'password',
     pattern: new RegExp(
       `(?<=${SECRET_NAME}["']? {0,3}[:=] {0,3})(?!["']?\\[redacted )(?:"[^"\\n]{4,200}"|'[^'\\n]{4,200}'|[^\\s"']{6,})`,
+      'gi',
+    ),
+  },
+  {
+    kind: 'password',
+    // An option of a command, such as `--api-key abc123`. A plain word after it is taken for prose.
+    pattern: new RegExp(
+      `(?<=(?<!\\S)--?(?:[a-z-]{0,30}${SECRET_NAME}|pass) {1,3})(?![-<$]|[a-z]+[.,]?(?!\\S)|["']?\\[redacted )(?:"[^"\\n]{4,200}"|[^\\s"]{6,})`,
       'gi',
     ),
   },

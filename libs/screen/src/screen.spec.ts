@@ -63,6 +63,13 @@ describe('redaction', () => {
     ['postgres://app:p@ss@db.example/x', 'postgres://[redacted url-credentials]@db.example/x'],
     ['DB_PASSWORD=correct-horse ok', 'DB_PASSWORD=[redacted password] ok'],
     ['{"apiKey": "two words"}', '{"apiKey": [redacted password]}'],
+    [
+      'sh ./deploy.sh --api-key q1w2e3r4 --force',
+      'sh ./deploy.sh --api-key [redacted password] --force',
+    ],
+    ['login --db-password "two words"', 'login --db-password [redacted password]'],
+    ['DB_PASS=q1w2e3r4', 'DB_PASS=[redacted password]'],
+    ['Authorization: Token q1w2e3r4t5', 'Authorization: Token [redacted api-key]'],
     ['Bearer abcdefgh12345678', 'Bearer [redacted api-key]'],
   ])('keeps what surrounds the secret in %j', (text, expected) => {
     expect(redact(text).text).toBe(expected);
@@ -71,6 +78,8 @@ describe('redaction', () => {
   it.each([
     'Light travels 299792458 m in a second, and 17 * 23 = 391.',
     'Run 39524643058 ended on 2026-10-23 at 12:30:45.',
+    'login --password --verbose',
+    'The --token option is no top-secret matter.',
     '5 +1234567890 = 1234567895',
     '4111 1111 1111 1112 fails the check.',
     `The transaction 0x${'ab'.repeat(32)} was mined.`,

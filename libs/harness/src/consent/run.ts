@@ -17,16 +17,20 @@ export interface Run extends CommandInTree {
 
 export const runsIn = (store: Store) => new Journal<Run>(store, 'runs.jsonl');
 
-/** What would have an interpreter run code that the command does not name, and our own keys. */
+/** What would have an interpreter run code that the command does not name. */
 const CLEARED =
-  /^(?:ENV|BASH_ENV|BASH_FUNC_.*|BASHOPTS|SHELLOPTS|PS4|CDPATH|NODE_(?:OPTIONS|PATH)|PYTHON(?:PATH|HOME|STARTUP|INSPECT|USERBASE|WARNINGS)|LD_(?:PRELOAD|AUDIT)|DYLD_INSERT_LIBRARIES|COUNTERFOIL_\w*(?:KEY|TOKEN))$/;
+  /^(?:ENV|BASH_ENV|BASH_FUNC_.*|BASHOPTS|SHELLOPTS|PS4|CDPATH|NODE_(?:OPTIONS|PATH)|PYTHON(?:PATH|HOME|STARTUP|INSPECT|USERBASE|WARNINGS)|LD_(?:PRELOAD|AUDIT)|DYLD_INSERT_LIBRARIES)$/;
+/** All but the few that are known to hold no secret: a list of models has keys, and a URL a password. */
+const OUR_SECRETS = /^COUNTERFOIL_(?!HOME$|URL$|LEARN_)/;
 
 /** A shell's codes for a program that it could not start. */
 const NEVER_STARTED = [126, 127];
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function environment(): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !CLEARED.test(name));
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !CLEARED.test(name) && !OUR_SECRETS.test(name),
+  );
   // A relative or empty entry would let the tree supply its own `sh`.
   const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
   return { ...Object.fromEntries(kept), PATH: folders.join(delimiter) || '/usr/bin:/bin' };

@@ -16,6 +16,8 @@ export type Profile = Record<Section, { text: string; shared: boolean }>;
 
 /** Any heading of these levels ends a section, so that what follows is not shared with it. */
 const HEADING = /^ {0,3}(?:#[ \t]|##(?!#))(.*)$/;
+/** Under a line of text, it makes that a heading too. */
+const UNDERLINE = /^ {0,3}(?:=+|-{2,})[ \t]*$/;
 const SHARE_FLAG = /^\s*share\s*:(.*)$/i;
 const FLAG_VALUES = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
@@ -67,9 +69,18 @@ function read(lines: string[], section: Section): Profile[Section] {
       `profile.md line ${place.start + stray + 2}: a share line must come straight after a ## heading`,
     );
   }
+  const shared = flag !== undefined && flagFrom(flag, `profile.md line ${place.start + first + 2}`);
+  const underline = body.findIndex(
+    (line, at) => at > first + 1 && UNDERLINE.test(line) && body[at - 1]?.trim(),
+  );
+  if (shared && underline >= 0) {
+    throw badInput(
+      `profile.md line ${place.start + underline + 1}: an underlined heading in a shared section. Write it with ## to keep what follows private, or with ### to share it`,
+    );
+  }
   return {
     text: (flag === undefined ? body : body.slice(first + 1)).join('\n').trim(),
-    shared: flag !== undefined && flagFrom(flag, `profile.md line ${place.start + first + 2}`),
+    shared,
   };
 }
 
@@ -108,5 +119,8 @@ export function editSection(
   const changed = { ...read(lines, section), ...change };
   const replacement = linesOf(section, { ...changed, text: changed.text.trim() });
   const newline = text.includes('\r\n') ? '\r\n' : '\n';
-  return [...lines.slice(0, start), ...replacement, ...lines.slice(end)].join(newline);
+  const edited = [...lines.slice(0, start), ...replacement, ...lines.slice(end)];
+  // No edit may leave a file that cannot be read.
+  read(edited, section);
+  return edited.join(newline);
 }
