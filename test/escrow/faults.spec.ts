@@ -14,13 +14,13 @@ const SEED = Number(process.env.ESCROW_FAULT_SEED ?? 1);
 const IS_LONG = PURCHASES >= 100;
 const PATIENCE_MS = IS_LONG ? 900_000 : 240_000;
 
+const PAID = { action: 'delivery', body: { result: { text: '17 * 23 = 391' } }, status: 'settled' };
 const PLANS = {
-  honest: { action: 'delivery', body: { result: { text: '17 * 23 = 391' } }, status: 'settled' },
-  overturned: {
-    action: 'delivery',
-    body: { result: { text: '17 * 23 = 391' } },
-    status: 'settled',
-  },
+  honest: PAID,
+  /** Overturned at once, which races with its feedback. */
+  overturned: PAID,
+  /** Overturned once its feedback has been given. */
+  revoked: PAID,
   false: { action: 'delivery', body: { result: { text: '17 * 23 = 400' } }, status: 'refunded' },
   declined: { action: 'decline', body: {}, status: 'refunded' },
 };
@@ -48,7 +48,8 @@ async function trade(market, plan: keyof typeof PLANS, admin) {
   await leaves('pending');
   await persist((headers) => market.seller.post(`${path}/${action}`, body, headers));
   await leaves('escrowed');
-  if (plan === 'overturned')
+  if (plan === 'revoked') await eventually(() => admin.read(`${path}/feedback`), PATIENCE_MS);
+  if (plan === 'overturned' || plan === 'revoked')
     await persist((headers) => admin.post(`${path}/overturn`, {}, headers));
   return { id, market, plan, status };
 }
@@ -65,11 +66,16 @@ async function expectExactlyOnce(trades, markets, api, { outsider }) {
     await eventsOf(reputationAbi, 'FeedbackRevoked'),
   ];
   const count = (plan) => trades.filter((each) => each.plan === plan).length;
+  const valuesFor = (id) =>
+    given.filter(({ args }) => args.feedbackURI.includes(id)).map(({ args }) => args.value);
+  const tooLate = trades.filter(
+    ({ id, plan }) => plan === 'overturned' && valuesFor(id).length > 0,
+  );
   expect([opened, ended, given, revoked].map(({ length }) => length)).toEqual([
     PURCHASES,
     PURCHASES,
-    PURCHASES - count('declined'),
-    count('overturned'),
+    PURCHASES - count('declined') - count('overturned') + tooLate.length,
+    count('revoked') + tooLate.length,
   ]);
 
   for (const { id, plan, status } of trades) {
@@ -80,10 +86,10 @@ async function expectExactlyOnce(trades, markets, api, { outsider }) {
       .filter(({ args }) => args.id === escrow.holdId)
       .map(({ args }) => args.toSeller);
     expect(payouts).toEqual([status === 'settled' ? PRICE : 0n]);
-    const values = given
-      .filter(({ args }) => args.feedbackURI.includes(id))
-      .map(({ args }) => args.value);
-    expect(values).toEqual({ honest: [100n], overturned: [100n], false: [0n], declined: [] }[plan]);
+    const overturned = tooLate.some((each) => each.id === id) ? [100n] : [];
+    expect(valuesFor(id)).toEqual(
+      { honest: [100n], overturned, revoked: [100n], false: [0n], declined: [] }[plan],
+    );
   }
 
   for (const market of markets) {
@@ -129,7 +135,7 @@ async function expectExactlyOnce(trades, markets, api, { outsider }) {
 
       const plans = Array.from(
         { length: PURCHASES },
-        (_, i) => Object.keys(PLANS)[i < 4 ? i : Math.max(0, random.below(8) - 4)],
+        (_, i) => Object.keys(PLANS)[i < 5 ? i : Math.max(0, random.below(9) - 4)],
       );
       mischief = new Mischief(network, { api, first, second }, random, {
         purchases: PURCHASES,
