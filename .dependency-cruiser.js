@@ -27,7 +27,7 @@ const rules = [
     from: { path: '^apps/explorer/' },
     to: {
       path: '^(apps|libs)/',
-      pathNot: anyOf(['apps/explorer', 'libs/(sdk|repid|schemas|proof)']),
+      pathNot: anyOf(['apps/explorer', 'libs/(sdk|deal|repid|schemas|proof)']),
     },
   },
   {
