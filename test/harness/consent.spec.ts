@@ -96,6 +96,16 @@ describe('a consented command', () => {
     });
   });
 
+  it('is no pass if a later part hides its failure', async () => {
+    const command = `${COMMAND}; echo done`;
+    await machine.trust(command);
+    machine.write('check.sh', 'exit 4');
+    expect(await machine.run(['check', 'command', command])).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('NOT_CHECKED: it exited 0, but part 1 exited 4'),
+    });
+  });
+
   it('is stopped when the check is', async () => {
     machine.write('check.sh', LINGERS);
     const { child, output, ended } = machine.start(process.execPath, [

@@ -2,9 +2,12 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { delimiter, isAbsolute } from 'node:path';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import type { Verdict } from '#schemas';
 import { Journal, type Store } from '../store/index.js';
 import { demandConsent, type CommandInTree } from './consents.js';
+import { REPORTS_FD, withFailuresReported } from './hidden-failures.js';
 
 export interface Run extends CommandInTree {
   id: string;
@@ -25,6 +28,8 @@ const OUR_SECRETS = /^COUNTERFOIL_(?!HOME$|URL$|LEARN_)/;
 
 /** A shell's codes for a program that it could not start. */
 const NEVER_STARTED = [126, 127];
+/** And for one that SIGINT, SIGKILL or SIGTERM ended, as when memory runs out. */
+const KILLED = [130, 137, 143];
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function environment(): NodeJS.ProcessEnv {
@@ -38,22 +43,33 @@ function environment(): NodeJS.ProcessEnv {
 
 type Ending = Pick<Run, 'verdict' | 'detail' | 'exitCode'>;
 
-function endingOf(exitCode: number | null, stoppedBy: string): Ending {
+function endingOf(exitCode: number | null, stoppedBy: string, hidden: string): Ending {
   if (exitCode === null) return { verdict: 'NOT_CHECKED', detail: stoppedBy, exitCode };
   const detail = `it exited ${exitCode}`;
   if (NEVER_STARTED.includes(exitCode))
     return { verdict: 'NOT_CHECKED', detail: `${detail}: a program could not start`, exitCode };
+  if (KILLED.includes(exitCode))
+    return { verdict: 'NOT_CHECKED', detail: `${detail}: a signal ended a program`, exitCode };
+  if (exitCode === 0 && hidden)
+    return {
+      verdict: 'NOT_CHECKED',
+      detail: `${detail}, but ${hidden.trim().replaceAll('\n', ', ')}`,
+      exitCode,
+    };
   return { verdict: exitCode === 0 ? 'SUPPORTED' : 'CONTRADICTED', detail, exitCode };
 }
 
 async function execute({ tree, command }: CommandInTree, timeoutSeconds: number): Promise<Ending> {
   // It leads a process group, so that all it starts can be stopped. What it prints goes to standard error.
-  const shell = spawn('/bin/sh', ['-c', command], {
+  const script = withFailuresReported(command);
+  const shell = spawn('/bin/sh', ['-c', script], {
     cwd: tree,
     env: environment(),
-    stdio: ['ignore', 2, 2],
+    stdio: ['ignore', 2, 2, script === command ? 'ignore' : 'pipe'],
     detached: true,
   });
+  const reports = shell.stdio[REPORTS_FD] as Readable | null;
+  const hidden = reports ? text(reports) : '';
   let stoppedBy: string | undefined;
   const stop = (why?: string) => {
     stoppedBy ??= why;
@@ -68,7 +84,8 @@ async function execute({ tree, command }: CommandInTree, timeoutSeconds: number)
   for (const signal of INTERRUPTS) process.on(signal, interrupt);
   try {
     const [code, signal] = (await once(shell, 'exit')) as [number | null, string];
-    return endingOf(code, stoppedBy ?? `it was ended by ${signal}`);
+    stop();
+    return endingOf(code, stoppedBy ?? `it was ended by ${signal}`, await hidden);
   } finally {
     clearTimeout(timer);
     for (const signal of INTERRUPTS) process.off(signal, interrupt);

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { badInput } from './errors.js';
 import { isRecord } from './lines.js';
 
@@ -7,10 +8,9 @@ export type HookEvent = Record<string, unknown>;
 export async function readHookEvent(): Promise<HookEvent> {
   const needed = "a hook reads its host's event, as a JSON object, from standard input";
   if (process.stdin.isTTY) throw badInput(needed);
-  const chunks: Buffer[] = [];
-  for await (const chunk of process.stdin) chunks.push(chunk as Buffer);
+  const written = await text(process.stdin);
   try {
-    const event: unknown = JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)));
+    const event: unknown = JSON.parse(written);
     if (isRecord(event)) return event;
   } catch {
     // The parser's message would quote the event.
