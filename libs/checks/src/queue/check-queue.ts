@@ -1,15 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Logger } from 'pino';
-import {
-  insertRows,
-  Outbox,
-  Streams,
-  SYSTEM,
-  type Aggregate,
-  type Duty,
-  type Projection,
-} from '#ledger';
+import { Outbox, Streams, SYSTEM, type Aggregate, type Duty } from '#ledger';
 import {
   CONFIG,
   Database,
@@ -19,7 +11,7 @@ import {
   STOPPING,
   type Config,
 } from '#platform';
-import type { EvidenceCheck, QueuedCheckEvent } from '#schemas';
+import type { EvidenceCheck } from '#schemas';
 import { missingFor, type Remember } from '#verifiers';
 import { Checker, unrun } from '../checker.js';
 import { DailyCaps, type Payer } from '../daily-caps.js';
@@ -32,6 +24,7 @@ import {
   type CheckStreamEvent,
   type QueuedCheck,
 } from '../domain/queued-check.js';
+import { queueView } from './queue.view.js';
 
 /** Across all nodes. Each check makes several requests at once, and providers limit them per second. */
 const MAX_RUNNING = 8;
@@ -41,22 +34,6 @@ const checkAggregate: Aggregate<QueuedCheck, CheckStreamEvent, never> = {
   initial: unrequested,
   evolve,
   refusals: {},
-};
-
-const queueView: Projection<QueuedCheckEvent> = {
-  name: 'queued_checks',
-  version: 1,
-  tables: ['queued_checks'],
-  types: ['check.requested', 'check.finished'],
-  async apply(manager, entries) {
-    const rowsOf = (wanted: string) =>
-      entries
-        .filter(({ type }) => type === wanted)
-        .map(({ index, facts }) => ({ idx: index, id: facts.checkId }));
-    await insertRows(manager, 'queued_checks', rowsOf('check.requested'));
-    const finished = rowsOf('check.finished').map(({ id }) => id);
-    await manager.query('DELETE FROM queued_checks WHERE id = ANY($1)', [finished]);
-  },
 };
 
 /** Runs evidence checks. Each step is a record, so one that is cut short goes on where it stopped. */

@@ -6,7 +6,8 @@ import { afterSeconds, Checks, isVerdict } from '../checks.js';
 import { CapReached } from '../daily-caps.js';
 import { decideReading, subjectOf, type Tracked } from '../domain/tracked-claim.js';
 import { CheckQueue } from '../queue/check-queue.js';
-import { nextCheckOf, TrackedClaims, trackedView } from './tracked-claims.js';
+import { nextCheckOf, TrackedClaims } from './tracked-claims.js';
+import { trackedView } from './tracked.view.js';
 
 const inStreamOf = ({ id, version }: Tracked, events: TrackingEvent[]): Draft[] =>
   events.map((event, at) => ({

@@ -1,14 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import {
-  ContentAccess,
-  insertRows,
-  LogStore,
-  newId,
-  pageOf,
-  Projections,
-  type Draft,
-  type Projection,
-} from '#ledger';
+import { ContentAccess, LogStore, newId, pageOf, Projections, type Draft } from '#ledger';
 import { Database, notFound, type Caller } from '#platform';
 import {
   streamOf,
@@ -18,55 +9,12 @@ import {
   type TrackedClaim,
   type TrackedClaimsQuery,
   type TrackedReading,
-  type TrackingEvent,
 } from '#schemas';
 import { requestOf } from '../domain/queued-check.js';
-import {
-  evolve,
-  readingOf,
-  subjectOf,
-  trackedIdOf,
-  type Tracked,
-} from '../domain/tracked-claim.js';
+import { readingOf, subjectOf, type Tracked } from '../domain/tracked-claim.js';
+import { trackedView } from './tracked.view.js';
 
 type Begun = EventOf<'claim.tracked'>;
-
-export const trackedView: Projection<TrackingEvent | EventOf<'check.finished'>> = {
-  name: 'tracked_claims',
-  version: 1,
-  tables: ['tracked_claims', 'tracked_readings'],
-  types: [
-    'claim.tracked',
-    'claim.queued',
-    'claim.postponed',
-    'claim.rechecked',
-    'claim.changed',
-    'claim.untracked',
-    'check.finished',
-  ],
-  async apply(manager, entries) {
-    const stored = await manager.query<{ state: Tracked }[]>(
-      'SELECT state FROM tracked_claims WHERE id = ANY($1)',
-      [entries.flatMap((entry) => trackedIdOf(entry) ?? [])],
-    );
-    const claims = new Map(stored.map(({ state }) => [state.id, state]));
-    for (const entry of entries) {
-      const claim = evolve(claims.get(trackedIdOf(entry) ?? ''), entry);
-      if (claim) claims.set(claim.id, claim);
-    }
-    const rows = [...claims.values()].map((state) => {
-      const { index: idx, id, agentId, status, dueAt } = state;
-      return { idx, id, agent_id: agentId, status, due_at: dueAt, state };
-    });
-    await insertRows(manager, 'tracked_claims', rows, 'idx');
-    const readings = entries.flatMap((entry) =>
-      entry.type === 'claim.rechecked'
-        ? { tracked_id: entry.facts.trackedId, idx: entry.index }
-        : [],
-    );
-    await insertRows(manager, 'tracked_readings', readings);
-  },
-};
 
 /** The records that queue a claim's next check. They conflict if its stream has moved on. */
 export function nextCheckOf(
