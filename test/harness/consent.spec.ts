@@ -106,6 +106,14 @@ describe('a consented command', () => {
     });
   });
 
+  it('is no failure if a signal ends a program inside it', async () => {
+    machine.write('check.sh', "sh -c 'kill -9 $$'; exit $?");
+    expect(await machine.run(['check', 'command', COMMAND])).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('it exited 137: a signal'),
+    });
+  });
+
   it('is stopped when the check is', async () => {
     machine.write('check.sh', LINGERS);
     const { child, output, ended } = machine.start(process.execPath, [
