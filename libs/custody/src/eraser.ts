@@ -46,7 +46,7 @@ export class Eraser implements Duty {
     outbox.add(this);
   }
 
-  /** Those that a crash cut short. */
+  /** Those that a crash cut short, or that wait for a check to end. */
   owed(limit: number): Promise<{ subject: string }[]> {
     return this.database.query(
       'SELECT idx::text AS subject FROM erasures WHERE NOT EXISTS (SELECT FROM erasures_done done WHERE done.idx = erasures.idx) LIMIT $1',
@@ -62,6 +62,8 @@ export class Eraser implements Duty {
       const reached = entries.filter((entry) => reach.includes(entry));
       if (reached.length > 0) await this.scrub(reached);
     }
+    if (reach.mayHaveCopies) await this.scrubCopies(reach, record.index);
+    if (reach.runningChecks.size > 0) return;
     await this.database.query('INSERT INTO erasures_done VALUES ($1) ON CONFLICT DO NOTHING', [
       index,
     ]);
@@ -76,30 +78,44 @@ export class Eraser implements Duty {
     return reach;
   }
 
+  /** A check can begin between the moment that an erasure is allowed and the end of its work. */
+  private async scrubCopies(reach: Reach, from: number): Promise<void> {
+    const { size } = await this.store.head();
+    for (let start = from; start < size; start += SCANNED_AT_ONCE) {
+      const entries = await this.leaves(`idx >= $2 AND starts_with(stream, 'check/')`, [
+        start + SCANNED_AT_ONCE,
+        start,
+      ]);
+      const copies = entries.filter((entry) => reach.includesCopy(entry));
+      if (copies.length > 0) await this.scrub(copies);
+    }
+  }
+
+  /** The first value is the index to stop before. */
+  private async leaves(condition: string, values: unknown[]): Promise<Entry[]> {
+    const rows = await this.database.query<{ leaf: string }>(
+      `SELECT leaf FROM records WHERE idx < $1 AND ${condition} ORDER BY idx`,
+      values,
+    );
+    return rows.map(({ leaf }) => entryFrom(leaf));
+  }
+
   /** In log order, a superset of the records before `end` that the erasure reaches. */
   private async *candidates({ of, subjectId }: Erasure, end: number): AsyncGenerator<Entry[]> {
-    const leaves = async (condition: string, values: unknown[]) =>
-      (
-        await this.database.query<{ leaf: string }>(
-          `SELECT leaf FROM records WHERE idx < $1 AND ${condition} ORDER BY idx`,
-          values,
-        )
-      ).map(({ leaf }) => entryFrom(leaf));
-
     if (of === 'record') {
       const checks = `SELECT 'check/' || $2 UNION SELECT 'check/' || (leaf::json #>> '{facts,checkId}') FROM records WHERE stream = 'tracked/' || $2`;
-      yield await leaves(`(id = $2::text::uuid OR stream = ANY(ARRAY(${checks})))`, [
+      yield await this.leaves(`(id = $2::text::uuid OR stream = ANY(ARRAY(${checks})))`, [
         end,
         subjectId,
       ]);
     }
     if (of === 'purchase') {
       const parts = `SELECT unnest(ARRAY[id, (leaf::json #>> '{facts,checkId}')::uuid]) FROM records WHERE stream IN ('purchase/' || $2, 'draft/' || $2)`;
-      yield await leaves(`id IN (${parts})`, [end, subjectId]);
+      yield await this.leaves(`id IN (${parts})`, [end, subjectId]);
     }
     if (of !== 'agent') return;
     for (let start = 0; start < end; start += SCANNED_AT_ONCE) {
-      yield await leaves(
+      yield await this.leaves(
         `idx >= $2 AND (strpos(leaf, $3) > 0 OR strpos(leaf, '"purchaseId"') > 0)`,
         [Math.min(end, start + SCANNED_AT_ONCE), start, subjectId],
       );

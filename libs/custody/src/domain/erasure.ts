@@ -30,6 +30,7 @@ export class Reach {
   /** A check that is still running would record its claim again. */
   readonly runningChecks = new Set<string>();
   private readonly purchases = new Set<string>();
+  private readonly trackedClaims = new Set<string>();
 
   constructor(private readonly erasure: Erasure) {}
 
@@ -41,8 +42,8 @@ export class Reach {
     if (!purchaseId) {
       const isReached =
         of === 'agent' ? involves(entry, subjectId) : of === 'record' && isPartOf(entry, subjectId);
-      if (isReached && entry.type === 'check.requested') this.runningChecks.add(entry.stream);
-      if (entry.type === 'check.finished') this.runningChecks.delete(entry.stream);
+      if (isReached && entry.type === 'claim.tracked') this.trackedClaims.add(entry.id);
+      if (isReached || entry.type === 'check.finished') this.noteProgress(entry);
       return isReached;
     }
 
@@ -55,6 +56,25 @@ export class Reach {
     if (!this.purchases.has(purchaseId)) return false;
     if (isPurchaseEvent(entry)) this.follow(purchaseId, entry);
     return true;
+  }
+
+  /** Whether a check may have copied what was reached into records after the erasure's own. */
+  get mayHaveCopies(): boolean {
+    return this.runningChecks.size + this.trackedClaims.size > 0;
+  }
+
+  /** For the records after the erasure's own. */
+  includesCopy(entry: Entry): boolean {
+    const isCopy =
+      this.runningChecks.has(entry.stream) ||
+      ('trackedId' in entry.facts && this.trackedClaims.has(String(entry.facts.trackedId)));
+    if (isCopy) this.noteProgress(entry);
+    return isCopy;
+  }
+
+  private noteProgress({ type, stream }: Entry): void {
+    if (type === 'check.requested') this.runningChecks.add(stream);
+    if (type === 'check.finished') this.runningChecks.delete(stream);
   }
 
   private follow(id: string, entry: Entry<PurchaseEvent>): void {
