@@ -9,6 +9,7 @@ import type { Config } from '../config.js';
 import { ApiKeys } from '../keys/api-keys.js';
 import { nestOptions } from '../platform.module.js';
 import { createAdmission, type Admit } from './admission.js';
+import { Convoy } from './convoy.js';
 import { answerPreflights, isPublicRead, OPEN_TO_PAGES } from './cors.js';
 import { isWrite } from './endpoint.js';
 import { bodyLimitOf, validate } from './input.js';
@@ -37,6 +38,8 @@ function guardEndpoints(
   fastify.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, bytes, done) =>
     done(null, bytes),
   );
+  const convoy = new Convoy();
+  fastify.addHook('onRequest', (_request, _reply, done) => convoy.join(done));
   fastify.addHook('onRoute', (route) => {
     const spec = route.config?.endpoint;
     if (!spec) return;
