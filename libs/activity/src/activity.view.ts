@@ -9,13 +9,16 @@ import { sealRatings } from './seal-ratings.js';
 const READ_AT_ONCE = 1024;
 
 interface Log {
-  leaves(start: number, end: number): Promise<string[]>;
+  /** The first of those wanted in a range, and no more than `limit`. */
+  leaves(start: number, end: number, limit: number): Promise<string[]>;
   stream(name: string): Promise<Entry[]>;
 }
 
 export async function extend(stretch: Stretch, end: number, log: Log): Promise<void> {
-  for (let start = stretch.end; start < end; start += READ_AT_ONCE) {
-    for (const leaf of await log.leaves(start, Math.min(end, start + READ_AT_ONCE))) {
+  for (let count = READ_AT_ONCE; count === READ_AT_ONCE && stretch.end < end;) {
+    const leaves = await log.leaves(stretch.end, end, READ_AT_ONCE);
+    count = leaves.length;
+    for (const leaf of leaves) {
       const entry = entryFrom(leaf);
       if (entry.type === CORRECTION) stretch.minutes.correct(entry, await log.stream(entry.stream));
       stretch.add(entry);
@@ -24,14 +27,14 @@ export async function extend(stretch: Stretch, end: number, log: Log): Promise<v
 }
 
 async function seal(manager: EntityManager, first: number): Promise<void> {
-  const leavesWhere = async (condition: string, values: unknown[]) => {
-    const sql = `SELECT leaf FROM records WHERE ${condition} ORDER BY idx`;
+  const leavesWhere = async (condition: string, values: unknown[], limit?: number) => {
+    const sql = `SELECT leaf FROM records WHERE ${condition} ORDER BY idx LIMIT ${limit ?? 'ALL'}`;
     return (await manager.query<{ leaf: string }[]>(sql, values)).map(({ leaf }) => leaf);
   };
   const stretch = new Stretch(first);
   await extend(stretch, first + STRETCH_RECORDS, {
-    leaves: (start, end) =>
-      leavesWhere('idx >= $1 AND idx < $2 AND type <> $3', [start, end, RATING]),
+    leaves: (start, end, limit) =>
+      leavesWhere('idx >= $1 AND idx < $2 AND type <> $3', [start, end, RATING], limit),
     stream: async (name) =>
       (await leavesWhere('stream = $1', [name])).map((leaf) => entryFrom(leaf)),
   });

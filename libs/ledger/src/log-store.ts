@@ -208,10 +208,10 @@ export class LogStore {
     return { fingerprint: first.fingerprint, appended: withProof(rows) };
   }
 
-  async leaves(start: number, end: number): Promise<string[]> {
+  async leaves(start: number, end: number, limit = Infinity): Promise<string[]> {
     const rows = await this.database.query<{ leaf: string }>(
       'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 ORDER BY idx',
-      [start, end],
+      [start, Math.min(end, start + limit)],
     );
     return rows.map(({ leaf }) => leaf);
   }

@@ -9,11 +9,8 @@ import type { Projection } from './projection.js';
 import { RecentLeaves } from './recent-leaves.js';
 
 const PAUSE_MS = 250;
-const ENTRIES_PER_STEP = 2000;
+const READ_PER_STEP = 2000;
 const SCANNED_PER_STEP = 50_000;
-
-const LEAVES =
-  'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4';
 
 const PASS_OVER = {
   name: 'pass over',
@@ -31,6 +28,19 @@ const PASS_OVER = {
 };
 
 const draftSchemaOf = ({ name }: Projection) => `rebuild_${name}`;
+
+async function readLeaves(
+  manager: EntityManager,
+  start: number,
+  end: number,
+  { types }: Projection,
+) {
+  const rows = await manager.query<{ leaf: string }[]>(
+    'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4',
+    [start, end, types, READ_PER_STEP],
+  );
+  return rows.map(({ leaf }) => leaf);
+}
 
 @Injectable()
 export class Projections implements OnApplicationBootstrap {
@@ -241,12 +251,9 @@ export class Projections implements OnApplicationBootstrap {
     end: number,
   ): Promise<number> {
     if ('cover' in projection) return projection.cover(manager, start, end);
-    const wanted = [start, end, projection.types, ENTRIES_PER_STEP] as const;
-    const leaves =
-      this.recent.leavesIn(...wanted) ??
-      (await manager.query<{ leaf: string }[]>(LEAVES, [...wanted])).map(({ leaf }) => leaf);
-    const entries = leaves.map(entryFrom);
+    const held = this.recent.leavesIn(start, end, projection.types);
+    const entries = (held ?? (await readLeaves(manager, start, end, projection))).map(entryFrom);
     if (entries.length > 0) await projection.apply(manager, entries);
-    return (entries[ENTRIES_PER_STEP - 1]?.index ?? end - 1) + 1;
+    return held ? end : (entries[READ_PER_STEP - 1]?.index ?? end - 1) + 1;
   }
 }

@@ -28,11 +28,8 @@ describe('recent leaves', () => {
         expect(recent.typesIn(start, end)).toEqual(
           held && [...new Set(held.map(({ type }) => type))],
         );
-        expect(recent.leavesIn(start, end, ['type 1'], 2)).toEqual(
-          held
-            ?.filter(({ type }) => type === 'type 1')
-            .slice(0, 2)
-            .map(({ leaf }) => leaf),
+        expect(recent.leavesIn(start, end, ['type 1'])).toEqual(
+          held?.filter(({ type }) => type === 'type 1').map(({ leaf }) => leaf),
         );
       },
     );

@@ -10,7 +10,7 @@ export class RecentLeaves {
   private leaves: string[] = [];
 
   /** The index after the last leaf that is held. */
-  get end(): number {
+  private get end(): number {
     return this.first + this.leaves.length;
   }
 
@@ -35,13 +35,13 @@ export class RecentLeaves {
     return [...new Set(this.types.slice(start - this.first, end - this.first))];
   }
 
-  /** The first `limit` leaves of these types in a stretch. Undefined unless all of it is held. */
-  leavesIn(start: number, end: number, types: readonly string[], limit: number) {
+  /** Undefined unless the whole stretch is held. */
+  leavesIn(start: number, end: number, types: readonly string[]): string[] | undefined {
     if (!this.holds(start, end)) return undefined;
-    const found: string[] = [];
-    for (let at = start - this.first; at < end - this.first && found.length < limit; at++)
-      if (types.includes(this.types[at] as string)) found.push(this.leaves[at] as string);
-    return found;
+    const offset = start - this.first;
+    return this.leaves
+      .slice(offset, end - this.first)
+      .filter((_, i) => types.includes(this.types[offset + i] as string));
   }
 
   private holds(start: number, end: number): boolean {
