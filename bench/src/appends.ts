@@ -96,6 +96,10 @@ try {
     '| Events a second | Counterfoil | Emmett | Ratio | Our p50 / p99 ms | Its p50 / p99 ms |',
   );
   console.log('| --- | --: | --: | --: | --: | --: |');
+  // A lone writer would take most of its rounds to get either server's code compiled.
+  const requests = requestsFor({ name: 'warm-up', connections: 64, eventsPerRequest: 1 }, agents);
+  for (const url of Object.values(urls))
+    await applyLoad({ url, requests, connections: 64, seconds: 2 * WARM_UP_SECONDS });
   for (const scenario of SCENARIOS) console.log(await compare(scenario, urls, agents));
   if (databases.ours) {
     console.log(

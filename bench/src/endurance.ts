@@ -9,6 +9,7 @@ import { registerAgents, requestsFor } from './workload.js';
 const { values: options } = parseArgs({ options: { minutes: { type: 'string', default: '10' } } });
 const SINGLES = { name: 'singles', connections: 64, eventsPerRequest: 1 };
 const BATCHES = { name: 'batches', connections: 8, eventsPerRequest: 100 };
+const CROWD = { ...SINGLES, connections: 512 };
 const OVERLOAD_SECONDS = 15;
 
 const whole = (value: number) => Math.round(value).toLocaleString('en-US');
@@ -72,6 +73,13 @@ try {
   );
   console.log(
     `Offered twice its ${whole(capacity)} batches a second, it took ${whole(over.perSecond)} (${(over.perSecond / capacity).toFixed(2)}x) with a p99 of ${whole(over.p99Ms)} ms, shed ${whole(100 * over.shedShare)}%, and held ${whole(overMb)} MB.\n`,
+  );
+
+  // No client on these cores could offer twice the single writes, so more of them wait at once.
+  await load(SINGLES, 3);
+  const [usual, crowded] = [await load(SINGLES, 10), await load(CROWD, 10)];
+  console.log(
+    `With ${CROWD.connections} clients instead of ${SINGLES.connections}, it took ${whole(crowded.perSecond)} single writes a second (${(crowded.perSecond / usual.perSecond).toFixed(2)}x) with a p99 of ${whole(crowded.p99Ms)} ms.\n`,
   );
 
   console.log(

@@ -158,22 +158,25 @@ async function survive(
 
       const batch = { events: Array(1000).fill({ agentId: rated.id, rating: 50 }) };
       const answered = [];
-      const sending = Array.from({ length: 24 }, () =>
-        rater.post('/v1/reputation-events/batch', batch).then((answer) => answered.push(answer)),
+      // One that arrives after the stop is never connected.
+      const sending = Promise.allSettled(
+        Array.from({ length: 45 }, () =>
+          rater.post('/v1/reputation-events/batch', batch).then((answer) => answered.push(answer)),
+        ),
       );
-      await eventually(() => expect(answered).toHaveLength(3));
-      expect(
-        answered.map(({ body, headers }) => [body.status, body.code, headers.get('retry-after')]),
-      ).toEqual(Array(3).fill([503, 'overloaded', '1']));
-      // Its body, which is no batch at all, is not even read.
-      expect((await rater.post('/v1/reputation-events/batch', {})).body.code).toBe('overloaded');
+      await eventually(() => expect(answered.length).toBeGreaterThanOrEqual(4));
 
       const stopping = node.stop();
       await eventually(() => expect(node.stranger.get('/health')).rejects.toThrow());
       await blocker.end();
-      await Promise.all(sending);
-      expect(answered.slice(3).map(({ status }) => status)).toEqual(Array(21).fill(201));
-      expect([(await stopping).code, await other.size()]).toEqual([0, size + 21_000]);
+      await sending;
+      const taken = answered.filter(({ status }) => status === 201);
+      const refusals = answered
+        .filter(({ status }) => status !== 201)
+        .map(({ body, headers }) => [body.status, body.code, headers.get('retry-after')].join());
+      expect(new Set(refusals)).toEqual(new Set(['503,overloaded,1']));
+      expect(taken.length).toBeGreaterThan(20);
+      expect([(await stopping).code, await other.size()]).toEqual([0, size + 1000 * taken.length]);
     });
   },
 );

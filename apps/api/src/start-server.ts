@@ -18,6 +18,9 @@ const interfaces = [GraphqlModule, McpModule, TrustshellModule, ExplorerModule];
 /** How long a stop waits for open requests before it cuts their connections. */
 const DRAIN_MS = 20_000;
 
+/** Past Node's 511, a burst of connections would be dropped, to be tried again seconds later. */
+const BACKLOG = 4096;
+
 export interface Server {
   url: string;
   verifierKey: string;
@@ -29,7 +32,7 @@ export interface Server {
 async function listen(app: NestFastifyApplication, config: Config): Promise<number> {
   const { host, port } = config;
   const fastify = app.getHttpAdapter().getInstance();
-  await fastify.listen({ host, port }).catch((error: unknown) => {
+  await fastify.listen({ host, port, backlog: BACKLOG }).catch((error: unknown) => {
     throw cannotListen(config, error);
   });
   return (fastify.server.address() as AddressInfo).port;

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
-import { readConfig } from '#platform';
+import { BulkLane, readConfig } from '#platform';
 import { parseCheckpoint, parseVerifierKey, verifyReceipt } from '#proof';
 import { mkdirSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 import { openTestDatabase, silentLogger } from '../../../test/support/database.js';
 import { referenceRoot } from '../../../test/support/reference-tree.js';
 import { GroupCommit } from './append/group-commit.js';
@@ -182,6 +184,37 @@ describe('a full queue', () => {
       extras: { headers: { 'retry-after': '1' } },
     });
     await expect(submit()).resolves.toEqual({});
+  });
+
+  it('keeps 20,000 records of batches waiting in order, refuses more, and lets a single write pass them', async () => {
+    const committed = [];
+    let resume;
+    const resumed = new Promise((resolve) => (resume = resolve));
+    const groups = new GroupCommit(async (requests) => {
+      await resumed;
+      committed.push(...requests.map(({ reservations }) => reservations[0].key));
+      return requests.map(() => ({}));
+    });
+    const record = prepareRecord(note('a'), 'system', '');
+    const submit = (key, count) =>
+      groups.submit(() => ({ records: Array(count).fill(record), reservations: [{ key }] }));
+    const lane = new BulkLane(groups);
+    const body = Buffer.from(JSON.stringify({ events: Array(1000).fill({}) }));
+
+    const outcomes = [];
+    for (let batch = 0; batch < 23; batch++) {
+      outcomes.push(
+        lane.wait(body).then(
+          () => submit(batch, 1000),
+          ({ code }) => code,
+        ),
+      );
+      await nextTurn();
+    }
+    const single = submit('single', 1);
+    resume();
+    expect(await Promise.all([single, ...outcomes])).toEqual([...Array(23).fill({}), 'overloaded']);
+    expect(committed).toEqual([0, 1, 'single', ...[...Array(22).keys()].slice(2)]);
   });
 });
 

@@ -3,6 +3,7 @@ export * from './database/database.js';
 export * from './database/outage.js';
 export * from './files.js';
 export { apiKeyOf } from './http/admission.js';
+export * from './http/bulk-lane.js';
 export * from './http/endpoint.js';
 export * from './http/event-stream.js';
 export * from './http/http-app.js';

@@ -35,7 +35,6 @@ export class ReputationController {
     access: ['admin', 'agent'],
     body: ratingRequest,
     answer: writeAnswer(recordedRating),
-    shedsEarly: true,
   })
   @Header('content-type', 'application/json; charset=utf-8')
   async rate(@Req() request: ApiRequest<RatingRequest>): Promise<string> {
@@ -52,7 +51,7 @@ export class ReputationController {
     body: ratingBatchRequest,
     allowsLargeBody: () => true,
     answer: recordedBatch,
-    shedsEarly: true,
+    inBulk: true,
   })
   async rateInBatch(@Req() request: ApiRequest<RatingBatchRequest>): Promise<RecordedBatch> {
     const { records, checkpoint } = await this.writes.run(

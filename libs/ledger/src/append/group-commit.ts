@@ -1,4 +1,4 @@
-import { unavailable, type WriteQueue } from '#platform';
+import { MAX_WAITING, OVERLOADED, type WriteQueue } from '#platform';
 import type { Appended } from '../record.js';
 import type { AppendRequest, Conflict } from './extend-log.js';
 
@@ -9,16 +9,9 @@ export interface Capacity {
 
 const MIB = 1024 * 1024;
 const PER_COMMIT: Capacity = { records: 1000, contentLength: 8 * MIB };
-const IN_QUEUE: Capacity = { records: 20_000, contentLength: 128 * MIB };
 
 /** With this much queued, the database starts on it while the rest of a burst is still being read. */
 const HEAD_START = { requests: 32, records: 400 };
-
-/** Made once: a stack trace would be the largest cost of a refusal. */
-const OVERLOADED = unavailable(
-  'overloaded',
-  'The ledger has more writes queued than it can take. Nothing was recorded.',
-);
 
 interface Waiting extends AppendRequest {
   load: Capacity;
@@ -38,22 +31,27 @@ function add(total: Capacity, load: Capacity, times: 1 | -1): void {
 export class GroupCommit implements WriteQueue {
   private readonly queue: Waiting[] = [];
   private readonly queued: Capacity = { records: 0, contentLength: 0 };
+  private readonly wantingRoom: (() => void)[] = [];
   private draining: Promise<void> | undefined;
   private begin: (() => void) | undefined;
 
   constructor(
     private readonly commit: (requests: AppendRequest[]) => Promise<(Appended | Conflict)[]>,
-    private readonly capacity = IN_QUEUE,
+    private readonly capacity: Capacity = MAX_WAITING,
   ) {}
 
-  refuseIfFull(): void {
-    if (isFull(this.queued, this.capacity)) throw OVERLOADED;
+  get hasRoom(): boolean {
+    return !isFull(this.queued, PER_COMMIT);
+  }
+
+  async room(): Promise<void> {
+    if (!this.hasRoom) await new Promise<void>((resolve) => this.wantingRoom.push(resolve));
   }
 
   /** The request is built only once there is room for it, so that shedding load costs little. */
   submit(build: () => AppendRequest): Promise<Appended> {
     return new Promise((resolve, reject) => {
-      this.refuseIfFull();
+      if (isFull(this.queued, this.capacity)) throw OVERLOADED;
       const { records, reservations } = build();
       const contentLength = records.reduce((sum, { contentText }) => sum + contentText.length, 0);
       const load = { records: records.length, contentLength };
@@ -97,6 +95,7 @@ export class GroupCommit implements WriteQueue {
       if (isFull(taken, PER_COMMIT)) break;
     }
     add(this.queued, taken, -1);
+    for (const resolve of this.wantingRoom.splice(0)) resolve();
     return this.queue.splice(0, count);
   }
 }

@@ -4,7 +4,6 @@ import { ANONYMOUS, type Caller } from '../keys/caller.js';
 import { Problem } from '../problem.js';
 import type { EndpointSpec } from './endpoint.js';
 import { RateLimit } from './rate-limit.js';
-import type { WriteQueue } from './write-queue.js';
 
 /** Returns a promise only if the key had to be looked up. */
 export type Admit = (
@@ -26,17 +25,13 @@ function unauthorized(code: string, detail: string): Problem {
   });
 }
 
-/** Decides who may go on, before any body is read: the key, the rate limit, the role, then the load. */
-export function createAdmission(
-  keys: ApiKeys,
-  requestsPerMinute: number,
-  writes: WriteQueue,
-): Admit {
+/** Decides who may go on, before any body is read: the key, then the rate limit, then the role. */
+export function createAdmission(keys: ApiKeys, requestsPerMinute: number): Admit {
   const limit = requestsPerMinute > 0 ? new RateLimit(requestsPerMinute) : undefined;
 
   function judge(
     known: Caller | null,
-    ...[request, reply, { access, unlimited, shedsEarly }]: Parameters<Admit>
+    ...[request, reply, { access, unlimited }]: Parameters<Admit>
   ): void {
     const caller = (request.caller = known ?? ANONYMOUS);
     if (caller.role !== 'admin' && !unlimited) limit?.spend(request, reply);
@@ -57,7 +52,6 @@ export function createAdmission(
       const detail = `This needs an ${access.join(' or ')} key; the role of the key sent is ${caller.role}.`;
       throw new Problem(403, 'wrong_role', detail);
     }
-    if (shedsEarly) writes.refuseIfFull();
   }
 
   return (request, reply, spec) => {

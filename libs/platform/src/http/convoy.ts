@@ -1,5 +1,6 @@
 /** Small enough that the database can start on one convoy while the next is read. */
 const MAX_REQUESTS = 32;
+const MAX_TURNS = 32;
 
 /**
  * Holds back the requests of one turn of the event loop, and lets them go together. Node then runs
@@ -8,6 +9,7 @@ const MAX_REQUESTS = 32;
  */
 export class Convoy {
   private waiting: (() => void)[] | undefined;
+  private hasConnected = false;
 
   join(go: () => void): void {
     if (this.waiting) {
@@ -15,11 +17,29 @@ export class Convoy {
       return;
     }
     this.waiting = [];
+    this.leaveWithin(MAX_TURNS);
+    go();
+  }
+
+  /**
+   * Node accepts one connection a turn, which in a busy process would leave newcomers waiting for
+   * seconds. So while they keep coming, the convoy waits, and the turns are short.
+   */
+  noteConnection(): void {
+    this.hasConnected = true;
+  }
+
+  private leaveWithin(turns: number): void {
     setImmediate(() => {
+      const waitsOn = this.hasConnected && turns > 1;
+      this.hasConnected = false;
+      if (waitsOn) {
+        this.leaveWithin(turns - 1);
+        return;
+      }
       this.release();
       this.waiting = undefined;
     });
-    go();
   }
 
   private release(): void {

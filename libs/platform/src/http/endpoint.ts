@@ -24,8 +24,8 @@ export interface EndpointSpec {
   /** Statuses other than success and refusal, with what each means. */
   otherAnswers?: Record<number, string>;
   unlimited?: true;
-  /** For writes that come in bulk: while the queue is full, one is refused before its body is read. */
-  shedsEarly?: true;
+  /** Its body is a batch of records, and gives way to other writes. */
+  inBulk?: true;
 }
 
 declare module 'fastify' {

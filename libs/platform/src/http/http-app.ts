@@ -9,6 +9,7 @@ import type { Config } from '../config.js';
 import { ApiKeys } from '../keys/api-keys.js';
 import { nestOptions } from '../platform.module.js';
 import { createAdmission, type Admit } from './admission.js';
+import { BulkLane } from './bulk-lane.js';
 import { Convoy } from './convoy.js';
 import { answerPreflights, isPublicRead, OPEN_TO_PAGES } from './cors.js';
 import { isWrite } from './endpoint.js';
@@ -29,6 +30,7 @@ type Fail = (error: unknown, request: FastifyRequest, reply: FastifyReply) => vo
 function guardEndpoints(
   fastify: FastifyInstance,
   admit: Admit,
+  bulk: BulkLane,
   fail: Fail,
   traffic: Traffic,
 ): void {
@@ -38,8 +40,6 @@ function guardEndpoints(
   fastify.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, bytes, done) =>
     done(null, bytes),
   );
-  const convoy = new Convoy();
-  fastify.addHook('onRequest', (_request, _reply, done) => convoy.join(done));
   fastify.addHook('onRoute', (route) => {
     const spec = route.config?.endpoint;
     if (!spec) return;
@@ -59,11 +59,22 @@ function guardEndpoints(
         done();
       };
     }
-    route.preValidation = (request, _reply, done) => {
-      validate(request, spec);
-      done();
-    };
+    route.preValidation = spec.inBulk
+      ? async (request) => {
+          if (Buffer.isBuffer(request.body)) await bulk.wait(request.body);
+          validate(request, spec);
+        }
+      : (request, _reply, done) => {
+          validate(request, spec);
+          done();
+        };
   });
+}
+
+function travelInConvoys(fastify: FastifyInstance): void {
+  const convoy = new Convoy();
+  fastify.server.on('connection', () => convoy.noteConnection());
+  fastify.addHook('onRequest', (_request, _reply, done) => convoy.join(done));
 }
 
 /** A proxy's or a client's own id is kept, so that one request can be followed through both logs. */
@@ -122,8 +133,9 @@ export async function createHttpApp(
   });
 
   const fastify = adapter.getInstance<FastifyInstance>();
-  const admit = createAdmission(app.get(ApiKeys), config.rateLimit, app.get(WriteQueue));
-  guardEndpoints(fastify, admit, fail, traffic);
+  travelInConvoys(fastify);
+  const admit = createAdmission(app.get(ApiKeys), config.rateLimit);
+  guardEndpoints(fastify, admit, new BulkLane(app.get(WriteQueue)), fail, traffic);
   answerPreflights(fastify);
   if (logger.isLevelEnabled('debug')) logAnswers(fastify, logger);
   await serveOpenApi(fastify, config.publicUrl);

@@ -1,5 +1,18 @@
-/** Where writes wait. The ledger provides it. */
+import { unavailable } from '../problem.js';
+
+/** The most that may wait in one place. Past either limit, a write is refused. */
+export const MAX_WAITING = { records: 20_000, contentLength: 128 * 1024 * 1024 };
+
+/** Made once: a stack trace would be the largest cost of a refusal. */
+export const OVERLOADED = unavailable(
+  'overloaded',
+  'The ledger has more writes queued than it can take. Nothing was recorded.',
+);
+
+/** Where writes wait for their commit. The ledger provides it. */
 export abstract class WriteQueue {
-  /** Throws the 503 that a write would get now. */
-  abstract refuseIfFull(): void;
+  /** Whether the next commit could take more. */
+  abstract readonly hasRoom: boolean;
+  /** Resolves at once if it could, and otherwise as that commit begins. */
+  abstract room(): Promise<void>;
 }
