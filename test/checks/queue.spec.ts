@@ -320,6 +320,15 @@ describe('a tracked claim', () => {
     expect(await contentsFrom(receipt.index)).not.toContain('Marrow');
   });
 
+  it('is stopped by its erasure at once, so that no recheck under way can copy it', async () => {
+    const { data } = await server.admin.write('/v1/tracked-claims', {
+      text: CLAIM,
+      everySeconds: 86_400,
+    });
+    await eventually(() => server.admin.write(`/v1/receipts/${data.id}/erase`));
+    expect((await server.admin.read(`/v1/tracked-claims/${data.id}`)).status).toBe('stopped');
+  });
+
   it("is checked no more than hourly for an agent's key", async () => {
     const agent = await registerAgent(server);
     const { body } = await agent.post('/v1/tracked-claims', { text: CLAIM, everySeconds: 60 });

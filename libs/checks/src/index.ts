@@ -7,3 +7,4 @@ export { GetQuorumHealth } from './quorum/get-quorum-health.js';
 export { ListModelCards } from './quorum/list-model-cards.js';
 export { Sandbox } from './sandbox/sandbox.js';
 export { GetCheck } from './get-check.js';
+export { UntrackClaim } from './tracking/commands.js';

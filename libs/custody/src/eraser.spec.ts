@@ -25,7 +25,7 @@ describe('an erasure that a check has raced', () => {
     "of one %s ends after the check, and takes the check's copies alone",
     async (of) => {
       const { database } = opened;
-      const eraser = new Eraser(database, store, { add() {} });
+      const eraser = new Eraser(database, store, { execute() {} }, { add() {} });
       const [agentId, trackedId] = [randomUUID(), randomUUID()];
       const [before, after] = [randomUUID(), randomUUID()];
       const step = (type: string, checkId: string) =>

@@ -1,14 +1,18 @@
 import assert from 'node:assert';
 import { Injectable } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
+import { UntrackClaim } from '#checks';
 import {
   entryFrom,
   ERASED,
   insertRows,
   LogStore,
   Outbox,
+  SYSTEM,
   type Duty,
   type Entry,
   type Projection,
+  type Write,
 } from '#ledger';
 import { Database } from '#platform';
 import type { Erasure, EventOf } from '#schemas';
@@ -18,6 +22,8 @@ export type Erased = EventOf<'content.erased'>;
 
 /** Few enough that the embedded database, which blocks while it works, is soon free again. */
 const SCANNED_AT_ONCE = 10_000;
+
+const BY_SYSTEM: Write = { ...SYSTEM, caller: { role: 'admin', keyId: 'system' } };
 
 const erasuresView: Projection<Erased> = {
   name: 'erasures',
@@ -41,6 +47,7 @@ export class Eraser implements Duty {
   constructor(
     private readonly database: Database,
     private readonly store: LogStore,
+    private readonly commands: CommandBus,
     outbox: Outbox,
   ) {
     outbox.add(this);
@@ -62,6 +69,9 @@ export class Eraser implements Duty {
       const reached = entries.filter((entry) => reach.includes(entry));
       if (reached.length > 0) await this.scrub(reached);
     }
+    // This moves the claim's stream on, so a recheck that has read its text can no longer record it.
+    for (const id of reach.trackedClaims)
+      await this.commands.execute(new UntrackClaim(BY_SYSTEM, { id }));
     if (reach.mayHaveCopies) await this.scrubCopies(reach, record.index);
     if (reach.runningChecks.size > 0) return;
     await this.database.query('INSERT INTO erasures_done VALUES ($1) ON CONFLICT DO NOTHING', [

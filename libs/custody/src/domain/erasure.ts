@@ -29,8 +29,9 @@ export class Reach {
   readonly openPurchases = new Map<string, Purchase>();
   /** A check that is still running would record its claim again. */
   readonly runningChecks = new Set<string>();
+  /** Each copies its text into every check that it queues. */
+  readonly trackedClaims = new Set<string>();
   private readonly purchases = new Set<string>();
-  private readonly trackedClaims = new Set<string>();
 
   constructor(private readonly erasure: Erasure) {}
 
