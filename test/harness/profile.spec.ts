@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { formatBundle } from '../../libs/harness/src/carry/bundle.js';
 import { changeLocalPolicy } from '#harness/guard';
 import { remember } from '#harness/memory';
 import { addJob, correct, moveLesson } from '#harness/teach';
@@ -77,6 +78,13 @@ it('carries profile, rules and notes with their taint, and leaves consent and se
   expect(await to.run('carry import changed.json')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('has changed'),
+  });
+  const { cargo } = JSON.parse(text);
+  const notes = cargo.notes.map((note) => ({ ...note, at: '2999-01-01T00:00:00.000Z' }));
+  to.write('early.json', formatBundle({ ...cargo, notes }));
+  expect(await to.run('carry import early.json')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('port is dated 2999-01-01'),
   });
   await to.ok('remember --trusted port 9090');
   to.write('saved.json', `\ufeff${text.replaceAll('\n', '\r\n')}`);

@@ -9,7 +9,7 @@ import {
   readProfile,
   SECTIONS,
 } from '../profile/index.js';
-import { HarnessError, type Store } from '../store/index.js';
+import { badInput, HarnessError, type Store } from '../store/index.js';
 import { parseBundle, type Cargo } from './bundle.js';
 
 /** Adds what the loop lacks, and counts the lessons. One that is here keeps its state. */
@@ -36,12 +36,22 @@ function merge(loop: Loop, { jobs, rulers, lessons }: Cargo): number {
   return fresh.length;
 }
 
+/** A key's value is its newest, so one from the future would outrank all that are set here until then. */
+function refuseFutureValues({ notes }: Cargo): void {
+  const early = notes.find(({ key, at }) => key !== undefined && Date.parse(at) > Date.now());
+  if (early)
+    throw badInput(
+      `the value of ${String(early.key)} is dated ${early.at}, in the future: check both machines' clocks`,
+    );
+}
+
 /**
  * Adds to the store, and replaces the policy or a section of the profile only with `force`.
  * Importing the same file again adds nothing, so one that was interrupted can be run again.
  */
 export async function importBundle(store: Store, text: string, force: boolean) {
   const carried = parseBundle(text);
+  refuseFutureValues(carried);
   const ownPolicy = readLocalPolicy(store);
   // A trial, so that a file which is refused has changed nothing.
   merge(readLoop(store), carried);
