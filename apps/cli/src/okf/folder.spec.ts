@@ -6,7 +6,7 @@ import { openFolder } from './folder.js';
 
 const root = mkdtempSync(join(tmpdir(), 'counterfoil-okf-'));
 const citing = (...files: string[]) =>
-  `---\ntype: T\nsources: [${files.map((file) => `{id: ${file}, resource: ${file}}`).join()}]\n---\n`;
+  `---\ntype: T\nsources: [${files.map((file) => `{id: ${file}, resource: ${file}}`).join()}]\n---\nIt holds.[^${files[0]}]\n`;
 mkdirSync(join(root, 'sub'));
 for (const [path, text] of Object.entries({
   'a.md': citing('big.txt'),
