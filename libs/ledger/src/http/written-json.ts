@@ -15,7 +15,7 @@ function escapedCheckpoint(checkpoint: string): string {
 }
 
 /**
- * The JSON of `{ data, receipt }`, for the busiest route, in half the time of `JSON.stringify`.
+ * The JSON of `{ data, receipt }`, for the busiest route, at 70% of the cost of `JSON.stringify`.
  * Half of an answer is base64, which needs no scan, and the dash in a signature line would make
  * V8 hold and encode all of it at two bytes a character.
  */
