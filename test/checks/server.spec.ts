@@ -121,6 +121,21 @@ describe('a purchase', () => {
   });
 });
 
+describe("an agent's tracked claims", () => {
+  it('are 25 at most, even when all are asked for at once, and a stop frees one place', async () => {
+    const agent = await registerAgent(server);
+    const track = async (count: number) => {
+      const ask = () => agent.post('/v1/tracked-claims', { text: 'The sky is blue.' });
+      return (await Promise.all(Array.from({ length: count }, ask))).map(({ body }) => body);
+    };
+    const refusalsAmong = (answers) => answers.flatMap(({ code }) => code ?? []);
+    const answers = await track(30);
+    expect(refusalsAmong(answers)).toEqual(Array(5).fill('too_many_tracked_claims'));
+    await agent.write(`/v1/tracked-claims/${answers.find(({ data }) => data).data.id}/stop`, {});
+    expect(refusalsAmong(await track(3))).toEqual(Array(2).fill('too_many_tracked_claims'));
+  });
+});
+
 describe('a check that asks for too much', () => {
   /** A megabyte that inflates to a gigabyte of spaces. */
   function swellingPdf() {

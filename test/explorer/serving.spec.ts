@@ -139,6 +139,13 @@ describe('a session', () => {
     expect(roles).toEqual(['anonymous', ...Array(20).fill('agent')]);
   });
 
+  it('is one of 20 at most, even when all are opened at once', async () => {
+    const { key } = await registerAgent(shared.server);
+    const sessions = await Promise.all(Array.from({ length: 30 }, () => signIn(key)));
+    const roles = await Promise.all(sessions.map(({ cookie }) => roleOf({ cookie, ...OWN_PAGE })));
+    expect(roles.filter((role) => role === 'agent')).toHaveLength(20);
+  });
+
   itOnServer('is stored without its key or token, and expires', async () => {
     const { cookie } = await signIn(ADMIN_KEY);
     await withDatabase(shared.deployment, async (database) => {

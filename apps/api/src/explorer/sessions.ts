@@ -34,15 +34,16 @@ export class Sessions {
 
   /** Returns the token. */
   async open(apiKey: string, keyId: string): Promise<string> {
-    await this.database.query(
-      `DELETE FROM sessions WHERE expires_at < now() OR token_hash = ANY (ARRAY(
-         SELECT token_hash FROM sessions WHERE key_id = $1 ORDER BY expires_at DESC OFFSET $2))`,
-      [keyId, SESSIONS_PER_KEY - 1],
-    );
     const token = randomBytes(32).toString('base64url');
     await this.database.query(
       'INSERT INTO sessions VALUES ($1, $2, $3, now() + make_interval(secs => $4))',
       [sha256Hex(token), keyId, seal(apiKey, token), SESSION_SECONDS],
+    );
+    // After the insert, so that of several sign-ins at once the last sees them all.
+    await this.database.query(
+      `DELETE FROM sessions WHERE expires_at < now() OR token_hash = ANY (ARRAY(
+         SELECT token_hash FROM sessions WHERE key_id = $1 ORDER BY expires_at DESC, token_hash OFFSET $2))`,
+      [keyId, SESSIONS_PER_KEY],
     );
     return token;
   }

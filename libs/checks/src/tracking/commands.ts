@@ -1,5 +1,14 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { Ledger, newId, Streams, WriteCommand, type Appended, type LogEvent } from '#ledger';
+import { withinQuota } from '#agents';
+import {
+  Ledger,
+  newId,
+  Streams,
+  WriteCommand,
+  type Appended,
+  type Draft,
+  type LogEvent,
+} from '#ledger';
 import { fieldProblem, Problem } from '#platform';
 import { streamOf, type TrackRequest } from '#schemas';
 import { subjectOf } from '../domain/tracked-claim.js';
@@ -28,25 +37,32 @@ export class TrackClaimHandler implements ICommandHandler<TrackClaim> {
     body: { agentId: named, everySeconds, ...content },
   }: TrackClaim): Promise<Appended> {
     const agentId = await this.subjects.of(write.caller, named);
-    if (write.caller.role === 'agent') await this.limit(write.caller.agentId, everySeconds);
-    await this.queue.admit(write, agentId, content);
-    const id = newId();
-    const [stream, facts] = [streamOf.trackedClaim(id), { agentId, everySeconds }];
-    return this.ledger.append(write, [
-      { id, type: 'claim.tracked', stream, expectedVersion: 0, facts, content },
-      ...nextCheckOf({ id, agentId, version: 1 }, content),
-    ]);
-  }
-
-  private async limit(agentId: string, everySeconds: number): Promise<void> {
-    if (everySeconds < MIN_AGENT_SECONDS) {
+    const ownId = write.caller.role === 'agent' ? write.caller.agentId : undefined;
+    if (ownId && everySeconds < MIN_AGENT_SECONDS) {
       const fault = `must be at least ${MIN_AGENT_SECONDS} for an agent's key`;
       throw fieldProblem(400, 'invalid_field', 'everySeconds', fault);
     }
-    if ((await this.claims.countTracked(agentId, MAX_PER_AGENT)) >= MAX_PER_AGENT) {
-      const detail = `An agent is limited to ${MAX_PER_AGENT} tracked claims. Stop one first.`;
-      throw new Problem(409, 'too_many_tracked_claims', detail);
-    }
+    // Asked before the check is counted as well, so that an agent at its limit spends nothing.
+    if (ownId) await this.nextPlace(ownId);
+    await this.queue.admit(write, agentId, content);
+    const id = newId();
+    const [stream, facts] = [streamOf.trackedClaim(id), { agentId, everySeconds }];
+    const drafts: Draft[] = [
+      { id, type: 'claim.tracked', stream, expectedVersion: 0, facts, content },
+      ...nextCheckOf({ id, agentId, version: 1 }, content),
+    ];
+    if (!ownId) return this.ledger.append(write, drafts);
+    return withinQuota(
+      () => this.nextPlace(ownId),
+      (place) => this.ledger.append(write, drafts, [place]),
+    );
+  }
+
+  private async nextPlace(agentId: string): Promise<unknown[]> {
+    const { tracked, newest } = await this.claims.heldBy(agentId);
+    if (tracked < MAX_PER_AGENT) return ['tracked claim', agentId, newest];
+    const detail = `An agent is limited to ${MAX_PER_AGENT} tracked claims. Stop one first.`;
+    throw new Problem(409, 'too_many_tracked_claims', detail);
   }
 }
 

@@ -16,6 +16,11 @@ import { trackedView } from './tracked.view.js';
 
 type Begun = EventOf<'claim.tracked'>;
 
+interface Held {
+  tracked: number;
+  newest: number | null;
+}
+
 /** The records that queue a claim's next check. They conflict if its stream has moved on. */
 export function nextCheckOf(
   claim: Pick<Tracked, 'id' | 'agentId' | 'version'>,
@@ -44,9 +49,15 @@ export class TrackedClaims {
     return claim;
   }
 
-  async countTracked(agentId: string, atMost: number): Promise<number> {
-    return (await this.where(`agent_id = $1 AND status = 'tracked' LIMIT $2`, [agentId, atMost]))
-      .length;
+  /** How many claims an agent tracks, and the index of the newest that it ever did, at one moment. */
+  async heldBy(agentId: string): Promise<Held> {
+    await this.projections.catchUp(trackedView);
+    const [held] = await this.database.query<Held>(
+      `SELECT (SELECT count(*) FROM tracked_claims WHERE agent_id = $1 AND status = 'tracked') AS tracked,
+         (SELECT max(idx) FROM tracked_claims WHERE agent_id = $1) AS newest`,
+      [agentId],
+    );
+    return held ?? { tracked: 0, newest: null };
   }
 
   async list(caller: Caller, query: TrackedClaimsQuery): Promise<Page<TrackedClaim>> {

@@ -1,15 +1,6 @@
 import { CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { Agents } from '#agents';
-import {
-  AlreadyReserved,
-  Ledger,
-  Projections,
-  reservationOf,
-  WriteCommand,
-  type Appended,
-  type Draft,
-  type Reservation,
-} from '#ledger';
+import { Agents, withinQuota } from '#agents';
+import { Ledger, Projections, WriteCommand, type Appended, type Draft } from '#ledger';
 import { Database, Problem, speakingFor } from '#platform';
 import { streamOf, type CreateWebhookRequest, type WebhookEvent } from '#schemas';
 import { revocableKeyOf } from '../revocable-key.js';
@@ -47,19 +38,13 @@ export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
       facts: { webhookId: id, agentId, types, keyId: revocableKeyOf(write.caller), from },
       content: { url, description },
     };
-    // Each turn that is lost here was won by another endpoint, so the limit ends the loop.
-    for (;;) {
-      const place = await this.nextPlace(agentId);
-      try {
-        return await this.ledger.append(write, [draft], [place]);
-      } catch (error) {
-        if (!(error instanceof AlreadyReserved && error.key === place.key)) throw error;
-      }
-    }
+    return withinQuota(
+      () => this.nextPlace(agentId),
+      (place) => this.ledger.append(write, [draft], [place]),
+    );
   }
 
-  /** An owner's endpoints are numbered, so that requests made at once cannot all pass the limit. */
-  private async nextPlace(agentId: string | null): Promise<Reservation> {
+  private async nextPlace(agentId: string | null): Promise<unknown[]> {
     await this.projections.catchUp(webhooksView);
     const [counts] = await this.database.query<{ ever: number; live: number }>(
       `SELECT count(*) AS ever, count(*) FILTER (WHERE NOT deleted) AS live FROM webhooks
@@ -68,7 +53,7 @@ export class CreateWebhookHandler implements ICommandHandler<CreateWebhook> {
     );
     const { ever = 0, live = 0 } = counts ?? {};
     const limit = agentId ? MAX_PER_AGENT : MAX_FOR_OPERATOR;
-    if (live < limit) return reservationOf(JSON.stringify(['webhook', agentId, ever]));
+    if (live < limit) return ['webhook', agentId, ever];
     const detail = `The limit of ${limit} endpoints for one owner is used up. Delete one first.`;
     throw new Problem(409, 'too_many_webhooks', detail);
   }
