@@ -172,9 +172,17 @@ describe('over HTTP', () => {
     expect((await post(LIST, { authorization: 'Bearer wrong' })).status).toBe(401);
     expect((await post(LIST, { origin: 'https://other.example' })).status).toBe(403);
     expect((await post(LIST.replace('1', '9007199254740993'))).status).toBe(400);
-    expect((await shared.server.stranger.get('/mcp')).status).toBe(405);
-    const foreign = { origin: 'https://other.example' };
-    expect((await shared.server.stranger.get('/mcp', foreign)).status).toBe(403);
+  });
+
+  it.each(['GET', 'DELETE'])('%s is not allowed, as there is no session', async (method) => {
+    const send = (headers: Record<string, string>) =>
+      fetch(`${shared.server.url}/mcp`, { method, headers });
+    const { status, headers } = await send({
+      'mcp-session-id': 'from an older client',
+      'content-type': 'application/json',
+    });
+    expect([status, headers.get('allow')]).toEqual([405, 'POST']);
+    expect((await send({ origin: 'https://other.example' })).status).toBe(403);
   });
 
   it('each message of a batch counts against the rate limit, before any is run', async () => {

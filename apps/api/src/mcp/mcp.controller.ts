@@ -1,4 +1,4 @@
-import { Controller, Req, Res } from '@nestjs/common';
+import { Controller, Delete, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { LogKeeper } from '#ledger';
@@ -67,6 +67,12 @@ export class McpController {
     throw new Problem(405, 'method_not_allowed', 'Send MCP messages here by POST.', {
       headers: { allow: 'POST' },
     });
+  }
+
+  /** Older clients end a session so. It is no operation of the API, and has no `@Endpoint`. */
+  @Delete('mcp')
+  endSession(@Req() request: ApiRequest): never {
+    return this.stream(request);
   }
 
   /** The protocol asks for this on every request, against DNS rebinding. */
