@@ -7,6 +7,7 @@ import { messageOf, StartupError } from '../startup-error.js';
 import { startEmbeddedPostgres, type EmbeddedPostgres } from './embedded.js';
 import { codeOf } from './outage.js';
 import { connectionTo, SESSION_RULES, sharesBackends, type Connection } from './session.js';
+import { tlsAdvice } from './tls.js';
 
 export interface DatabaseOptions extends Pick<DataSourceOptions, 'entities'> {
   migrations: (new () => MigrationInterface)[];
@@ -166,9 +167,8 @@ export class Database {
 
   private async connect(): Promise<void> {
     const unreachable = (error: unknown) => {
-      throw new StartupError(
-        `Cannot reach the database (${messageOf(error)}). Check COUNTERFOIL_DATABASE_URL.`,
-      );
+      const advice = tlsAdvice(error) ?? 'Check COUNTERFOIL_DATABASE_URL.';
+      throw new StartupError(`Cannot reach the database (${messageOf(error)}). ${advice}`);
     };
     if (!this.embedded && (await sharesBackends(this.connection).catch(unreachable))) {
       throw new StartupError(

@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { withTlsModeSpeltOut } from './tls.js';
 
 export type Connection = Pick<
   pg.PoolConfig,
@@ -35,7 +36,8 @@ export const SESSION_RULES = [
   `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`,
 ].join('; ');
 
-export function connectionTo(url: string): Connection {
+export function connectionTo(given: string): Connection {
+  const url = withTlsModeSpeltOut(given);
   // Left in the URL, `options` would replace those by which the job queue finds its tables.
   const [address = '', query] = url.split(/\?(.*)/s);
   const parameters = new URLSearchParams(query);

@@ -1,7 +1,27 @@
+import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
+import { certificateAdvice } from '../certificate-faults.js';
 import { messageOf, StartupError } from '../startup-error.js';
 
 const PATIENCE_MS = 10_000;
+
+/** Left to itself, ioredis reads `REDISS://` as plain text, and tells no server name to a proxy. */
+function tlsOf(url: string): { servername?: string } | undefined {
+  const { protocol, hostname } = new URL(url);
+  if (protocol !== 'rediss:') return undefined;
+  return hostname.startsWith('[') || isIP(hostname) ? {} : { servername: hostname };
+}
+
+function adviceOn(error: unknown, overTls: boolean): string {
+  const advice = certificateAdvice(error, "set NODE_EXTRA_CA_CERTS to its authority's PEM file");
+  if (advice) return advice;
+  const check = 'Check COUNTERFOIL_REDIS_URL.';
+  // Redis gives no reason when it disagrees about TLS: it hangs up, or stays silent.
+  if (!/RESET|TIMEDOUT|EPIPE|closed|SSL/.test(messageOf(error))) return check;
+  return overTls
+    ? `${check} Its port must speak TLS, and ask for no client certificate (tls-auth-clients no).`
+    : `${check} For a port that speaks TLS, begin it with rediss://.`;
+}
 
 /** A connection whose commands fail while Redis is away or silent, where ioredis would wait for ever. */
 export async function connectRedis(
@@ -10,7 +30,9 @@ export async function connectRedis(
   patienceMs = PATIENCE_MS,
 ): Promise<Redis> {
   const { Redis } = await import('ioredis');
+  const tls = tlsOf(url);
   const redis = new Redis(url, {
+    tls,
     lazyConnect: true,
     maxRetriesPerRequest: null,
     enableOfflineQueue: false,
@@ -24,9 +46,8 @@ export async function connectRedis(
     memory = await redis.info('memory');
   } catch (error) {
     redis.disconnect();
-    throw new StartupError(
-      `Cannot reach Redis (${messageOf(cause ?? error)}). Check COUNTERFOIL_REDIS_URL.`,
-    );
+    cause ??= error;
+    throw new StartupError(`Cannot reach Redis (${messageOf(cause)}). ${adviceOn(cause, !!tls)}`);
   }
   // If Redis evicts the list that a job waits in, the job's own key keeps it from being added again.
   if (/^maxmemory:[1-9]/m.test(memory) && /^maxmemory_policy:allkeys/m.test(memory)) {
