@@ -444,6 +444,16 @@ describe('tiles', () => {
   });
 
   it.each([
+    ['entries/001', 'br, GZIP;q=0.5', 'gzip', 'accept-encoding'],
+    ['entries/001', 'gzip;q=0, identity', null, 'accept-encoding'],
+    ['entries/001', 'identity', null, 'accept-encoding'],
+    ['0/001', 'gzip', null, null],
+  ])('%s, asked for as "%s", has the encoding %s', async (path, accepted, encoding, vary) => {
+    const { headers } = await stranger.get(`/log/tile/${path}`, { 'accept-encoding': accepted });
+    expect([headers.get('content-encoding'), headers.get('vary')]).toEqual([encoding, vary]);
+  });
+
+  it.each([
     '0/999',
     '1/000',
     '63/000',

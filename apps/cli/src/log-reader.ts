@@ -1,12 +1,13 @@
 import { formatTilePath, parseEntryBundle, TILE_WIDTH, type Leaf, type Tile } from '#proof';
-import type { Remote } from './remote.js';
+import { isOnThisMachine, type Remote } from './remote.js';
 
 const TILES_AHEAD = 8;
 
 export async function readTile(remote: Remote, tile: Tile): Promise<Uint8Array> {
-  return Buffer.from(
-    await (await remote.expect(`/log/tile/${formatTilePath(tile)}`)).arrayBuffer(),
-  );
+  // With no network between, compression would only cost both ends time.
+  const headers = isOnThisMachine(remote.url) ? { 'accept-encoding': 'identity' } : undefined;
+  const response = await remote.expect(`/log/tile/${formatTilePath(tile)}`, undefined, headers);
+  return Buffer.from(await response.arrayBuffer());
 }
 
 /** The first `size` leaves as bytes, a bundle at a time and in order, with a few fetched ahead. */

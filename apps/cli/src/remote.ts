@@ -42,7 +42,10 @@ function built<Built>(build: () => Built): Built {
 const localUrl = () =>
   `${setting('TLS_CERT') ? 'https' : 'http'}://127.0.0.1:${setting('PORT') ?? 4020}`;
 
-/** The server and key that the environment names, unless `--url` names another server. */
+export const isOnThisMachine = (url: string) =>
+  /^https?:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/?$/.test(url);
+
+/** The environment's key, and its server unless `--url` names another. */
 const serverOf = ({ url }: RemoteOptions): TransportOptions => ({
   url: url ?? setting('URL') ?? localUrl(),
   apiKey: setting('API_KEY') ?? setting('ADMIN_KEY'),

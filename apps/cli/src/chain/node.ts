@@ -1,7 +1,7 @@
 import { CHAIN_ID, ChainUnavailableError, withNode, type Rpc } from '#chain';
 import type { LogInfo } from '#schemas';
 import { CommandError, UsageError } from '../output.js';
-import type { Remote } from '../remote.js';
+import { isOnThisMachine, type Remote } from '../remote.js';
 
 /** The node that the user names. A server's word is taken only for a chain on this machine. */
 export async function rpcUrlOf(options: { rpcUrl?: string }, server?: Remote): Promise<string> {
@@ -11,10 +11,11 @@ export async function rpcUrlOf(options: { rpcUrl?: string }, server?: Remote): P
       throw new UsageError('--rpc-url: must be an http or https URL');
     return named;
   }
-  const isLocal = (url: string) => /^http:\/\/(127\.0\.0\.1|localhost|\[::1\]):\d+\/?$/.test(url);
   const offered =
-    server && isLocal(server.url) ? (await server.get<LogInfo>('/v1/log')).chain.rpcUrl : undefined;
-  if (offered && isLocal(offered)) return offered;
+    server && isOnThisMachine(server.url)
+      ? (await server.get<LogInfo>('/v1/log')).chain.rpcUrl
+      : undefined;
+  if (offered && isOnThisMachine(offered)) return offered;
   throw new UsageError('name a node of the chain with --rpc-url or COUNTERFOIL_RPC_URL');
 }
 

@@ -1,3 +1,5 @@
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { Controller, Req, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import type { FastifyReply } from 'fastify';
@@ -19,6 +21,10 @@ import { readerOf } from '../subtree-hashes.js';
 
 const TEXT = 'text/plain; charset=utf-8';
 const BYTES = 'application/octet-stream';
+/** Named in Accept-Encoding, and not with a weight of 0. */
+const TAKES_GZIP = /\bgzip\b(?!\s*;\s*q=0[.0]*\s*(,|$))/i;
+
+const compress = promisify(gzip);
 
 /** What a stranger needs in order to check the log: receipts, the checkpoint and the tiles. */
 @Controller()
@@ -74,7 +80,7 @@ export class TlogController {
     unlimited: true,
     answer: BYTES,
   })
-  async tile(@Req() { params }: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
+  async tile(@Req() { params, headers }: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
     const tile = parseTilePath(params['*']);
     const bytes = tile && (await this.read(tile));
     if (!bytes)
@@ -83,7 +89,13 @@ export class TlogController {
         'tile_not_found',
         `The log has no tile ${excerpt(params['*'])} at its present size.`,
       );
-    await reply.type(BYTES).header('cache-control', 'max-age=31536000, immutable').send(bytes);
+    void reply.type(BYTES).header('cache-control', 'max-age=31536000, immutable');
+    // Hashes do not compress.
+    const isBundle = tile.level === 'entries';
+    if (isBundle) void reply.header('vary', 'accept-encoding');
+    if (isBundle && TAKES_GZIP.test(headers['accept-encoding'] ?? ''))
+      await reply.header('content-encoding', 'gzip').send(await compress(bytes, { level: 1 }));
+    else await reply.send(bytes);
   }
 
   private async read(tile: Tile): Promise<Uint8Array | null> {
