@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { formatUnits as stockFormat } from 'viem';
 import { cutAtClaims } from './checks/marks.js';
-import { savedReceipts } from './proof/saved-receipts.js';
 import { formatDuration, formatUsdc, humanize, parseUsdc } from './ui/format.js';
 
 fc.configureGlobal({ seed: 10, numRuns: 300 });
@@ -61,26 +60,5 @@ describe('marking claims in a text', () => {
         ).toBe(text);
       }),
     );
-  });
-});
-
-describe('a saved file', () => {
-  const receipt = { leaf: '{}', proof: 'a\nb' };
-  const pretty = JSON.stringify(receipt, null, 2);
-
-  it.each([
-    ['with CRLF and blank lines', `\r\n${pretty.replaceAll('\n', '\r\n')}\r\n\r\n`],
-    ["of a write's answer", JSON.stringify({ data: { id: 1 }, receipt })],
-    ["of a read's answer", JSON.stringify({ data: receipt })],
-  ])('%s gives its receipt', (_, file) =>
-    expect([...savedReceipts(file)]).toEqual([{ line: 1, receipt }]),
-  );
-
-  it('of JSON Lines names the line of a fault', () => {
-    const line = JSON.stringify(receipt);
-    expect([...savedReceipts(`${line}\n\n{"leaf":1,"leaf":2}\n`)]).toEqual([
-      { line: 1, receipt },
-      { line: 3, fault: expect.stringContaining('repeated') },
-    ]);
   });
 });

@@ -8,5 +8,6 @@ export * from './merkle-verify.js';
 export * from './merkle.js';
 export * from './note.js';
 export * from './receipt.js';
+export * from './saved-receipts.js';
 export * from './strict-json.js';
 export * from './tiles.js';

@@ -9,6 +9,7 @@ export * from './drafts.js';
 export * from './feedback.js';
 export * from './folding.js';
 export * from './graphql.js';
+export * from './has-score.js';
 export * from './log.js';
 export * from './model-findings.js';
 export * from './models.js';

@@ -1,4 +1,11 @@
-import type { CheckInput, CheckResult, Claim, Receipt, RunSummary } from '#schemas';
+import {
+  hasScore,
+  type CheckInput,
+  type CheckResult,
+  type Claim,
+  type Receipt,
+  type RunSummary,
+} from '#schemas';
 
 /** How a card's parts are set. All text that is not our own goes through `literal`. */
 interface Style {
@@ -73,10 +80,9 @@ function modelLines({ quorum, truth, citation, scrubbed }: CheckResult, style: S
   if (scrubbed) lines.push(style.item('Withheld', style.literal(scrubbed.join(', '))));
   if (!truth) return lines;
   const { label, score, confidence, lanes, subClaims } = truth;
-  const scored =
-    confidence > 0
-      ? `${score} of 100 (${label}), confidence ${confidence}`
-      : 'none, since a provider failed';
+  const scored = hasScore(truth)
+    ? `${score} of 100 (${label}), confidence ${confidence}`
+    : 'none, since a provider failed';
   return [
     ...lines,
     style.item('Score', style.literal(scored)),

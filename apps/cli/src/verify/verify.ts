@@ -1,9 +1,14 @@
 import type { Anchoring } from '#chain';
-import { receiptVerifier, type Leaf, type Verification } from '#proof';
-import type { TruthScore } from '#schemas';
-import { readKey } from '../input.js';
+import {
+  receiptVerifier,
+  savedReceipts,
+  type Leaf,
+  type SavedReceipt,
+  type Verification,
+} from '#proof';
+import { hasScore, type TruthScore } from '#schemas';
+import { readKey, readLines } from '../input.js';
 import { print, type JsonOption } from '../output.js';
-import { savedReceipts, type Saved } from './saved-receipts.js';
 
 export interface VerifyOptions extends JsonOption {
   key: string;
@@ -28,7 +33,7 @@ const LIMITS =
   'This proves what the operator recorded, not that it is true or that others are shown the same log.';
 
 async function examine(
-  saved: Saved,
+  saved: SavedReceipt,
   verifyOne: (receipt: unknown) => Verification,
   { rpcUrl, recheck }: VerifyOptions,
 ): Promise<Outcome> {
@@ -59,7 +64,8 @@ async function examine(
 }
 
 function describe({ origin, size, leaf, content, anchor, rechecked, truth }: Verified): string[] {
-  const score = truth ? `, score ${truth.score}, confidence ${truth.confidence}` : '';
+  const score =
+    truth && hasScore(truth) ? `, score ${truth.score}, confidence ${truth.confidence}` : '';
   return [
     `Verified. ${origin} signed this as record ${leaf.index} of ${size}.`,
     `  Record   ${leaf.type} ${leaf.id}`,
@@ -83,7 +89,7 @@ export async function verify(file: string, options: VerifyOptions): Promise<void
   const verifyOne = receiptVerifier(readKey(options.key));
   let last: Verified | undefined;
   let count = 0;
-  for await (const saved of savedReceipts(file)) {
+  for await (const saved of savedReceipts(readLines(file))) {
     const outcome = await examine(saved, verifyOne, options);
     if (!outcome.ok) {
       const place = saved.line > 1 ? ` on line ${saved.line}` : '';

@@ -1,4 +1,11 @@
-import type { LaneFindings, QuotedEvidence, TruthFindings, TruthScore, Vote } from '#schemas';
+import {
+  hasScore,
+  type LaneFindings,
+  type QuotedEvidence,
+  type TruthFindings,
+  type TruthScore,
+  type Vote,
+} from '#schemas';
 import { formatCount, humanize, plural } from '../ui/format.js';
 import { Card, Figures } from '../ui/layout.js';
 import { Table } from '../ui/table.js';
@@ -16,7 +23,7 @@ const outOf100 = (label: string, value: number, meaning: string) =>
 export const TruthFigures = ({ label, score, confidence }: TruthScore) => (
   <Figures
     of={[
-      confidence > 0
+      hasScore({ confidence })
         ? outOf100('Truth score', score, 'About the claim: above 50 leans true')
         : ['Truth score', 'None', 'A provider failed'],
       outOf100('Confidence', confidence, 'About the check: how far to trust the score'),

@@ -1,10 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { parseVerifierKey, receiptVerifier } from '#proof';
+import { parseVerifierKey, receiptVerifier, savedReceipts } from '#proof';
 import { useLog } from '../api/queries.js';
 import { examine, unlessMalformed, type Examination } from '../proof/examine.js';
 import { MerklePath } from '../proof/merkle-path.js';
-import { savedReceipts } from '../proof/saved-receipts.js';
 import { Ticket } from '../proof/ticket.js';
 import { pinKey, usePinnedKey } from '../proof/trusted-key.js';
 import { limitsOf } from '../records/limits.js';
@@ -32,7 +31,7 @@ async function examineFile(file: File, keyText: string, signal: AbortSignal): Pr
   const verify = receiptVerifier(parseVerifierKey(keyText));
   let last = { line: 1, receipt: undefined as unknown };
   let count = 0;
-  for (const saved of savedReceipts(await textOf(file))) {
+  for await (const saved of savedReceipts((await textOf(file)).split(/\r\n?|\n/))) {
     count++;
     if ('fault' in saved) {
       const reason = `the file holds no receipt here, as ${saved.fault}`;

@@ -1,4 +1,10 @@
-import { OUTAGE_REASON, type CheckEvent, type ConceptClaim, type Verdict } from '#schemas';
+import {
+  hasScore,
+  OUTAGE_REASON,
+  type CheckEvent,
+  type ConceptClaim,
+  type Verdict,
+} from '#schemas';
 
 export type Finding = Omit<ConceptClaim, 'text' | 'line' | 'source'>;
 
@@ -18,11 +24,12 @@ export function findingOf(checkId: string, { facts, content }: Omit<CheckEvent, 
     reason: content.citation?.finding ?? deciding?.reason ?? 'no_claim',
     detail: deciding?.detail ?? 'Nothing in it could be checked.',
     checkId,
-    ...(!!truth?.confidence && {
-      label: truth.label,
-      truthScore: truth.score,
-      confidence: truth.confidence / 100,
-    }),
+    ...(truth &&
+      hasScore(truth) && {
+        label: truth.label,
+        truthScore: truth.score,
+        confidence: truth.confidence / 100,
+      }),
     ...(sources.length > 0 && { sources }),
   };
 }

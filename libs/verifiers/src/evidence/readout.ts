@@ -1,4 +1,4 @@
-import type { LaneFindings, TruthFindings } from '#schemas';
+import { hasScore, type LaneFindings, type TruthFindings } from '#schemas';
 
 const list = new Intl.ListFormat('en');
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
@@ -29,10 +29,9 @@ export function readoutOf(truth: Omit<TruthFindings, 'readout'>, settleable: boo
   });
   const basis =
     independentSources > 0 ? `, on ${counted(independentSources, 'independent source')}` : '';
-  const figures =
-    confidence > 0
-      ? `score ${score}, confidence ${confidence}${basis}`
-      : 'no score, since a provider failed';
+  const figures = hasScore(truth)
+    ? `score ${score}, confidence ${confidence}${basis}`
+    : 'no score, since a provider failed';
   return [
     `${label.replace('_', ' ')}: ${figures}.`,
     `Lanes: ${findings.join('; ')}.`,

@@ -1,10 +1,9 @@
-import { JsonError, MAX_JSON_DEPTH, parseStrictJson } from '#proof';
-import { readLines } from '../input.js';
+import { JsonError, MAX_JSON_DEPTH, parseStrictJson } from './strict-json.js';
 
 /** A receipt wraps what was sent in a few levels of its own. */
 const MAX_RECEIPT_DEPTH = MAX_JSON_DEPTH + 8;
 
-export type Saved = { line: number } & ({ receipt: unknown } | { fault: string });
+export type SavedReceipt = { line: number } & ({ receipt: unknown } | { fault: string });
 
 /** People save whole answers: a write's has the receipt under "receipt", and a lookup's under "data". */
 function receiptIn(saved: unknown): unknown {
@@ -13,9 +12,12 @@ function receiptIn(saved: unknown): unknown {
   return 'data' in saved ? saved.data : saved;
 }
 
-function parse(text: string, line: number): Saved {
+function parse(text: string, line: number): SavedReceipt {
   try {
-    return { line, receipt: receiptIn(parseStrictJson(text, MAX_RECEIPT_DEPTH)) };
+    const saved = parseStrictJson(text, MAX_RECEIPT_DEPTH);
+    if (Array.isArray(saved))
+      return { line, fault: 'it is a JSON list, and receipts go one to a line' };
+    return { line, receipt: receiptIn(saved) };
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
     return { line, fault: error.message };
@@ -23,11 +25,13 @@ function parse(text: string, line: number): Saved {
 }
 
 /** The receipts in a file: one to a line if the first line is JSON by itself, and otherwise one in all. */
-export async function* savedReceipts(file: string): AsyncGenerator<Saved> {
+export async function* savedReceipts(
+  lines: AsyncIterable<string> | Iterable<string>,
+): AsyncGenerator<SavedReceipt> {
   const document: string[] = [];
   let isJsonLines = false;
   let line = 0;
-  for await (const text of readLines(file)) {
+  for await (const text of lines) {
     line++;
     if (document.length > 0) document.push(text);
     else if (text.trim()) {
