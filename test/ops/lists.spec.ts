@@ -1,10 +1,13 @@
 import fc from 'fast-check';
 import { stats as statsSchema, tier as tiers } from '#schemas';
+import { TAG_MASK, tagOf } from '../../libs/activity/src/seal-ratings.js';
 import { registerAgent } from '../support/api.js';
 import { useServer } from '../support/deployment.js';
 import { eventually } from '../support/eventually.js';
 import { readLeaves } from '../support/log.js';
 import { openMarket, PRICE } from '../support/market.js';
+import { postgresUrl } from '../support/scratch.js';
+import { tamper } from '../support/sql.js';
 
 const shared = useServer({ ANCHOR_SECONDS: '1' });
 
@@ -113,6 +116,22 @@ describe('the list of records', () => {
 
   it('gives what a scan of the log gives, for any filter and page', () =>
     expectRecordsToMatchAScan(120));
+
+  (postgresUrl ? it : it.skip)('tells apart raters who share a tag', async () => {
+    const [{ id: rater }, , , , { id: rated }] = agents;
+    const tag = tagOf(`'${rater}'::text`);
+    await tamper(
+      shared.deployment,
+      `UPDATE record_terms SET places = ARRAY(SELECT unnest(places) & ~${TAG_MASK} | ${tag})
+       WHERE term = '${rated}' AND type = 'reputation.rated'`,
+    );
+    const all = await pages('/v1/reputation-events', { agentId: rated });
+    const expected = all.filter(({ fromAgentId }) => fromAgentId === rater);
+    expect(expected.length).toBeLessThan(all.length);
+    expect(
+      await pages('/v1/reputation-events', { agentId: rated, fromAgentId: rater, limit: 1 }),
+    ).toEqual(expected);
+  });
 
   it('gives the same after its view is rebuilt', async () => {
     await shared.server.admin.write('/v1/views/rebuild', { view: 'activity' });

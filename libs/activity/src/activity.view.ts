@@ -53,7 +53,7 @@ async function seal(manager: EntityManager, first: number): Promise<void> {
 /** Where to find records, and how many there were. A stretch is written once, when it is full. */
 export const activityView: Projection = {
   name: 'activity',
-  version: 2,
+  version: 3,
   tables: ['stretches', 'record_terms', 'activity_counts'],
   types: [],
   async cover(manager, start, end) {

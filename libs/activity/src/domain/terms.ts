@@ -14,6 +14,8 @@ export interface Term {
 export interface Criteria {
   /** A record must have each term, in its one role. */
   terms: Term[];
+  /** Set where the terms are just these two. */
+  pair?: { rated: string; rater: string };
   /** A type, or its first word. */
   type?: string;
   fromMs: number;
@@ -74,6 +76,7 @@ export function criteriaOf(filter: Filter): Criteria {
   ].flatMap((term) => term || []);
   return {
     terms: terms.length === 0 && type ? [typeTerm(type)] : terms,
+    pair: rated && rater && terms.length === 2 ? { rated, rater } : undefined,
     type,
     fromMs: from ? Date.parse(from) : Number.MIN_SAFE_INTEGER,
     toMs: to ? Date.parse(to) : Number.MAX_SAFE_INTEGER,
