@@ -488,6 +488,8 @@ describe('buying', () => {
 
     await server.admin.write(`/v1/receipts/${ids[1]}/erase`);
     expect(await prices({})).toEqual([2, [30_000, 10_000]]);
+    expect(await prices({ type: 'paged' })).toEqual([2, [30_000, 10_000]]);
+    expect(await prices({ type: 'page' })).toEqual([0, []]);
   });
 
   it('lets an unpaid contract expire', async () => {
