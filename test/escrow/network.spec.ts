@@ -39,6 +39,7 @@ async function cli(args: string[], settings = {}) {
 const failing = ({ findings }) => findings.filter(({ ok }) => !ok).map(({ name }) => name);
 const newMarket = (options = {}) => openMarket(server, { ...options, outsider: network.outsider });
 const purchaseOf = ({ id }) => server.stranger.read(`/v1/purchases/${id}`);
+const totals = async () => (await server.stranger.read('/v1/stats')).totals;
 const sentByOperator = () =>
   network.outsider.client.getTransactionCount({ address: network.operator });
 
@@ -149,11 +150,24 @@ describe('a reorg past the confirmation depth', () => {
     await network.pause();
     const fork = await outsider.call('evm_snapshot');
     network.blockMs = 300;
-    const payment = await signOrder(lost);
-    const [survivor, { body }] = await Promise.all([
+    const before = await totals();
+    const [payment, paidOut] = [await signOrder(lost), await signOrder(lost)];
+    const [survivor, { body }, undone] = await Promise.all([
       kept.trade('17 * 23 = 391', 'settled'),
       payment.send(),
+      paidOut.send().then(async ({ body: { data } }) => {
+        await lost.reaches(data.id, 'escrowed');
+        await lost.deliver(data.id, '17 * 23 = 391');
+        return lost.reaches(data.id, 'settled');
+      }),
     ]);
+    const withPayouts = (count: number) => ({
+      purchases: before.purchases + 3,
+      settled: before.settled + count,
+      refunded: before.refunded,
+      volume: String(BigInt(before.volume) + BigInt(count) * PRICE),
+    });
+    expect(await totals()).toMatchObject(withPayouts(2));
     const victim = await lost.reaches(body.data.id, 'escrowed');
 
     network.fault = (call, pass) =>
@@ -162,7 +176,7 @@ describe('a reorg past the confirmation depth', () => {
     await outsider.call('evm_revert', fork);
     await outsider.call('anvil_dropAllTransactions');
     network.blockMs = 100;
-    await outsider.cancel(lost.buyer.wallet, payment.signed);
+    for (const { signed } of [payment, paidOut]) await outsider.cancel(lost.buyer.wallet, signed);
     expect((await kept.balances()).seller).toBe(0n);
     network.heal();
 
@@ -171,6 +185,8 @@ describe('a reorg past the confirmation depth', () => {
     await eventually(async () => expect((await kept.balances()).seller).toBe(PRICE));
     expect((await purchaseOf(survivor)).payout).toEqual(survivor.payout);
     expect((await lost.balances()).buyer).toBe(ALLOWANCE);
+    await lost.reaches(undone.id, 'cancelled');
+    expect(await totals()).toMatchObject(withPayouts(1));
   }, 120_000);
 });
 
