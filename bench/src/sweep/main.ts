@@ -1,10 +1,7 @@
-// Times every feature through every interface, on a small ledger and on one ten times its size. The
-// two take turns, so that their ratio holds even when the machine's pace drifts.
-import { execFile } from 'node:child_process';
+// Times every feature through every interface, on a small ledger and on one ten times its size.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parseArgs, promisify } from 'node:util';
-import { quantile } from '../load.js';
+import { parseArgs } from 'node:util';
 import {
   ADMIN_KEY,
   CLI,
@@ -13,70 +10,75 @@ import {
   settingsFor,
   stopServers,
 } from '../servers.js';
-import { casesOf, type Case } from './cases.js';
+import { casesOf, LEFT_OUT, type Case } from './cases.js';
+import { node } from './commands.js';
+import { compare } from './compare.js';
 import { seedLedger, type Ledger } from './ledger.js';
+import { STAND_IN_SETTINGS, stopStandIns } from './stand-ins.js';
 
 const { values: options } = parseArgs({
   options: {
     records: { type: 'string', default: '1000000' },
     parts: { type: 'string', default: 'requests,pages,commands' },
     embedded: { type: 'boolean', default: false },
+    // A pattern for the requests to time, such as 'purchase.* through SDK'.
+    only: { type: 'string', default: '' },
   },
 });
-const MAX_SAMPLES = 300;
-const MIN_SAMPLES = 5;
-const MS_PER_CASE = 700;
+const LOADS_PER_PAGE = '3';
 const REPORT_MEMORY =
   'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
-const node = (args: string[], env: NodeJS.ProcessEnv) =>
-  promisify(execFile)(process.execPath, args, { env: { ...process.env, ...env } });
 const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
+const elapsed = () => `${Math.round(performance.now() / 1000)} s so far.`;
+const titleOf = ({ name, label }: Case) => (label ? `${name}, ${label}` : name);
 
-async function msOf(run: () => Promise<unknown>): Promise<number> {
-  const startedAt = performance.now();
-  await run();
-  return performance.now() - startedAt;
-}
-
-async function compare(small: Case, large: Case) {
-  await small.run();
-  await large.run();
-  const times = { small: [] as number[], large: [] as number[] };
-  const endAt = performance.now() + MS_PER_CASE;
-  for (let n = 0; n < MIN_SAMPLES || (n < MAX_SAMPLES && performance.now() < endAt); n++) {
-    times.small.push(await msOf(small.run));
-    times.large.push(await msOf(large.run));
-  }
-  return {
-    ...large,
-    small: quantile(times.small, 0.5),
-    large: quantile(times.large, 0.5),
-    p99: quantile(times.large, 0.99),
-  };
+function fail(what: string, why: string): void {
+  console.log(`Not timed: ${what}. ${why}\n`);
+  process.exitCode = 1;
 }
 
 async function timeRequests(small: Ledger, large: Ledger): Promise<void> {
   const [onSmall, onLarge] = [await casesOf(small), await casesOf(large)];
+  for (const operation of large.routes.keys())
+    if (!LEFT_OUT[operation] && !onLarge.some(({ name }) => name === operation))
+      fail(operation, 'It has no case.');
+
   const results = [];
   for (const [i, each] of onSmall.entries()) {
+    const what = `${titleOf(each)} through ${each.through}`;
+    if (!new RegExp(options.only).test(what)) continue;
     try {
-      results.push(await compare(each, onLarge[i] as Case));
+      results.push({ each, ...(await compare(each, onLarge[i] as Case)) });
     } catch (error) {
-      console.log(`Not timed: ${each.name} through ${each.through}. ${String(error)}\n`);
+      fail(what, String(error));
     }
   }
-  row('Through', 'What', 'Small p50 ms', 'Large p50 ms', 'Ratio', 'Large p99 ms');
-  row('---', '---', '--:', '--:', '--:', '--:');
-  for (const { through, name, small, large, p99 } of results.sort((a, b) => b.large - a.large))
+  row(
+    'Through',
+    'What',
+    'Small p50 ms',
+    'Large p50 ms',
+    'Ratio',
+    'Rows',
+    'Samples',
+    'Large p99 ms',
+  );
+  row('---', '---', '--:', '--:', '--:', '--:', '--:', '--:');
+  results.sort((a, b) => b.large - a.large);
+  for (const { each, small, large, rows, samples, p99 } of results)
     row(
-      through,
-      name,
+      each.through,
+      titleOf(each),
       small.toFixed(1),
       large.toFixed(1),
       (large / small).toFixed(2),
-      p99.toFixed(1),
+      rows.join(' / '),
+      String(samples),
+      p99?.toFixed(1) ?? '',
     );
+  console.log(`\n${results.length} cases. ${elapsed()}`);
+  for (const [name, why] of Object.entries(LEFT_OUT)) console.log(`Left out: ${name}, as ${why}.`);
 }
 
 /** One run of each of the operator's long commands, as seconds and the command's own peak MB. */
@@ -113,15 +115,18 @@ async function timeCommands({
   return figures;
 }
 
+// Every server and command inherits them.
+Object.assign(process.env, STAND_IN_SETTINGS, { COUNTERFOIL_ANCHOR_SECONDS: '10' });
+
 try {
   const small = await seedLedger(Number(options.records) / 10, options.embedded);
   const large = await seedLedger(Number(options.records), options.embedded);
-  console.log(`Small is ${small.size} records, and large ${large.size}.\n`);
+  console.log(`Small is ${small.size} records, and large ${large.size}. ${elapsed()}\n`);
   if (options.parts.includes('requests')) await timeRequests(small, large);
   if (options.parts.includes('pages')) {
     const script = fileURLToPath(new URL('../explorer.js', import.meta.url));
     // It exits 1 if a page is slow, and its table is wanted either way.
-    const { stdout, stderr } = await node([script, large.url], {
+    const { stdout, stderr } = await node([script, large.url, '--runs', LOADS_PER_PAGE], {
       COUNTERFOIL_API_KEY: ADMIN_KEY,
     }).catch((error: unknown) => error as { stdout: string; stderr: string });
     console.log(`\n${stdout}${stderr}`);
@@ -135,4 +140,5 @@ try {
   }
 } finally {
   await stopServers();
+  stopStandIns();
 }
