@@ -56,6 +56,14 @@ async function variantsOf(
     purchaseFeedback: firstSale,
     purchaseFeedbackFile: firstSale,
     anchoredReceipt: firstSale,
+    // Its proof of work is longer or shorter by the agent's id, so one agent would be a matter of luck.
+    trustshellProof: {
+      '': {
+        get id() {
+          return anyOf(agents).id;
+        },
+      },
+    },
     signedAgentTools: { '': { as: agents[0] } },
     walletChallenge: filters({ '': { wallet: buyer.wallet.address } }),
   };
