@@ -319,6 +319,15 @@ describeInBrowser('the explorer', () => {
       await tab.context().close();
     });
 
+    it('does not say that nothing matches while a search has further to go', async () => {
+      const { tab } = shared;
+      const unfinished = { json: { data: [], nextCursor: '5000' } };
+      await tab.route('**/v1/services?*', (route) => route.fulfill(unfinished));
+      await visit(tab, '/marketplace?q=rare');
+      await sees(tab, 'The next page searches further');
+      await tab.unrouteAll();
+    });
+
     it('says when it is loading, has failed, finds nothing or is asked for what is not there', async () => {
       const { tab } = shared;
       let answer;

@@ -7,9 +7,9 @@ import { Card, Page } from '../ui/layout.js';
 import { byId, PagedTable } from '../ui/table.js';
 
 const KINDS = [
-  ...['agent', 'check', 'claim', 'comparison', 'concept', 'content', 'document', 'faucet'],
-  ...['feedback', 'identity', 'key', 'log', 'order', 'outcome', 'purchase', 'repid', 'reputation'],
-  ...['service', 'tools', 'wallet', 'webhook', 'work'],
+  ...['agent', 'check', 'claim', 'comparison', 'concept', 'content', 'document', 'documents'],
+  ...['faucet', 'feedback', 'identity', 'key', 'log', 'order', 'outcome', 'purchase', 'repid'],
+  ...['repositories', 'reputation', 'service', 'tools', 'wallet', 'webhook', 'work'],
 ];
 
 const EXPORTABLE: FieldProps[] = [

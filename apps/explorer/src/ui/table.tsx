@@ -94,7 +94,16 @@ export function Paged<Row>(props: PagedProps<Row>) {
   const query = usePage<Row>(path, { limit: 25, ...params, cursor }, { refetchInterval });
   return (
     <>
-      <Loaded query={query}>{({ data }) => children(data)}</Loaded>
+      <Loaded query={query}>
+        {({ data, nextCursor }) =>
+          // A search by words reads only so far at a time.
+          data.length === 0 && nextCursor ? (
+            <Empty>Nothing matches so far. The next page searches further.</Empty>
+          ) : (
+            children(data)
+          )
+        }
+      </Loaded>
       {!query.isPending && <Pager name={cursorName} next={query.data?.nextCursor ?? null} />}
     </>
   );
