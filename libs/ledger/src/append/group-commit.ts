@@ -1,47 +1,34 @@
-import { MAX_WAITING, OVERLOADED, type WriteQueue } from '#platform';
+import { Load, MAX_WAITING, OVERLOADED, type Size, type WriteQueue } from '#platform';
 import type { Appended } from '../record.js';
 import type { AppendRequest, Conflict } from './extend-log.js';
 
-export interface Capacity {
-  records: number;
-  contentLength: number;
-}
-
 const MIB = 1024 * 1024;
-const PER_COMMIT: Capacity = { records: 1000, contentLength: 8 * MIB };
+const PER_COMMIT: Size = { records: 1000, contentLength: 8 * MIB };
 
 /** With this much queued, the database starts on it while the rest of a burst is still being read. */
 const HEAD_START = { requests: 32, records: 400 };
 
 interface Waiting extends AppendRequest {
-  load: Capacity;
+  size: Size;
   resolve(appended: Appended): void;
   reject(error: unknown): void;
-}
-
-const isFull = (load: Capacity, limit: Capacity) =>
-  load.records >= limit.records || load.contentLength >= limit.contentLength;
-
-function add(total: Capacity, load: Capacity, times: 1 | -1): void {
-  total.records += times * load.records;
-  total.contentLength += times * load.contentLength;
 }
 
 /** Each commit takes what queued during the one before, so there is no timer to wait for. */
 export class GroupCommit implements WriteQueue {
   private readonly queue: Waiting[] = [];
-  private readonly queued: Capacity = { records: 0, contentLength: 0 };
+  private readonly queued = new Load();
   private readonly wantingRoom: (() => void)[] = [];
   private draining: Promise<void> | undefined;
   private begin: (() => void) | undefined;
 
   constructor(
     private readonly commit: (requests: AppendRequest[]) => Promise<(Appended | Conflict)[]>,
-    private readonly capacity: Capacity = MAX_WAITING,
+    private readonly capacity: Size = MAX_WAITING,
   ) {}
 
   get hasRoom(): boolean {
-    return !isFull(this.queued, PER_COMMIT);
+    return !this.queued.fills(PER_COMMIT);
   }
 
   async room(): Promise<void> {
@@ -51,12 +38,12 @@ export class GroupCommit implements WriteQueue {
   /** The request is built only once there is room for it, so that shedding load costs little. */
   submit(build: () => AppendRequest): Promise<Appended> {
     return new Promise((resolve, reject) => {
-      if (isFull(this.queued, this.capacity)) throw OVERLOADED;
+      if (this.queued.fills(this.capacity)) throw OVERLOADED;
       const { records, reservations } = build();
       const contentLength = records.reduce((sum, { contentText }) => sum + contentText.length, 0);
-      const load = { records: records.length, contentLength };
-      this.queue.push({ records, reservations, load, resolve, reject });
-      add(this.queued, load, 1);
+      const size = { records: records.length, contentLength };
+      this.queue.push({ records, reservations, size, resolve, reject });
+      this.queued.add(size);
       this.draining ??= this.drain();
       if (this.queue.length >= HEAD_START.requests || this.queued.records >= HEAD_START.records)
         this.begin?.();
@@ -87,14 +74,14 @@ export class GroupCommit implements WriteQueue {
   }
 
   private takeGroup(): Waiting[] {
-    const taken: Capacity = { records: 0, contentLength: 0 };
+    const taken = new Load();
     let count = 0;
-    for (const { load } of this.queue) {
-      add(taken, load, 1);
+    for (const { size } of this.queue) {
+      taken.add(size);
       count++;
-      if (isFull(taken, PER_COMMIT)) break;
+      if (taken.fills(PER_COMMIT)) break;
     }
-    add(this.queued, taken, -1);
+    this.queued.remove(taken);
     for (const resolve of this.wantingRoom.splice(0)) resolve();
     return this.queue.splice(0, count);
   }

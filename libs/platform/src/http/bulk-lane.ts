@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MAX_BATCH_EVENTS } from '#schemas';
-import { MAX_WAITING, OVERLOADED, type WriteQueue } from './write-queue.js';
+import { Load, MAX_WAITING, OVERLOADED, type WriteQueue } from './write-queue.js';
 
 const BRACE = '{'.charCodeAt(0);
 
@@ -19,21 +19,21 @@ function recordsIn(body: Buffer): number {
  */
 export class BulkLane {
   private readonly inTurn = pLimit(1);
-  private records = 0;
-  private bytes = 0;
+  private readonly waiting = new Load();
 
   constructor(private readonly writes: WriteQueue) {}
 
+  refuseIfFull(): void {
+    if (this.waiting.fills(MAX_WAITING)) throw OVERLOADED;
+  }
+
   /** Resolves when it is this body's turn to be parsed. */
   async wait(body: Buffer): Promise<void> {
-    if (this.records === 0 && this.writes.hasRoom) return;
-    if (this.records >= MAX_WAITING.records || this.bytes >= MAX_WAITING.contentLength)
-      throw OVERLOADED;
-    const records = recordsIn(body);
-    this.records += records;
-    this.bytes += body.length;
+    if (this.waiting.records === 0 && this.writes.hasRoom) return;
+    this.refuseIfFull();
+    const size = { records: recordsIn(body), contentLength: body.length };
+    this.waiting.add(size);
     await this.inTurn(() => nextTurn().then(() => this.writes.room()));
-    this.records -= records;
-    this.bytes -= body.length;
+    this.waiting.remove(size);
   }
 }

@@ -1,7 +1,32 @@
 import { unavailable } from '../problem.js';
 
+export interface Size {
+  records: number;
+  contentLength: number;
+}
+
 /** The most that may wait in one place. Past either limit, a write is refused. */
-export const MAX_WAITING = { records: 20_000, contentLength: 128 * 1024 * 1024 };
+export const MAX_WAITING: Size = { records: 20_000, contentLength: 128 * 1024 * 1024 };
+
+/** The size of some writes together. */
+export class Load implements Size {
+  records = 0;
+  contentLength = 0;
+
+  add({ records, contentLength }: Size): void {
+    this.records += records;
+    this.contentLength += contentLength;
+  }
+
+  remove({ records, contentLength }: Size): void {
+    this.records -= records;
+    this.contentLength -= contentLength;
+  }
+
+  fills(limit: Size): boolean {
+    return this.records >= limit.records || this.contentLength >= limit.contentLength;
+  }
+}
 
 /** Made once: a stack trace would be the largest cost of a refusal. */
 export const OVERLOADED = unavailable(
