@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import type { Abi, Hex } from 'viem';
+import { builtFile } from '#version';
 
 export interface Artefact {
   abi: Abi;
@@ -27,7 +26,6 @@ let build: Build | undefined;
 
 /** A contract as `npm run build` compiled it. */
 export function artefact(name: ContractName): Artefact {
-  const root = dirname(createRequire(import.meta.url).resolve('counterfoil/package.json'));
-  build ??= JSON.parse(readFileSync(join(root, 'dist/contracts/artefacts.json'), 'utf8')) as Build;
+  build ??= JSON.parse(readFileSync(builtFile('contracts/artefacts.json'), 'utf8')) as Build;
   return build.contracts[name];
 }

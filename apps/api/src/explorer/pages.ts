@@ -1,10 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Problem } from '#platform';
-
-const BUILT = new URL('../../../../explorer/', import.meta.url);
+import { builtFile } from '#version';
 
 /** The first words of the explorer's paths. Any other path is the API's, and so is its 404. */
 const SECTIONS = [
@@ -41,7 +39,7 @@ export async function servePages(fastify: FastifyInstance, publicUrl?: string): 
   const site = publicUrl ? new URL(publicUrl) : undefined;
 
   async function sendPage(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
-    const html = await readFile(new URL('index.html', BUILT), 'utf8').catch(() => {
+    const html = await readFile(builtFile('explorer/index.html'), 'utf8').catch(() => {
       throw new Problem(503, 'not_built', 'The explorer is not built. Run "npm run build".');
     });
     const base = `<base href="${baseOf(request, site)}" />`;
@@ -52,7 +50,7 @@ export async function servePages(fastify: FastifyInstance, publicUrl?: string): 
     fastify.get(path, sendPage);
 
   await fastify.register(fastifyStatic, {
-    root: fileURLToPath(new URL('assets', BUILT)),
+    root: builtFile('explorer/assets'),
     prefix: '/assets/',
     preCompressed: true,
     immutable: true,

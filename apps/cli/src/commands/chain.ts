@@ -56,13 +56,13 @@ export function chainCommands(command: AddCommand): void {
     'deploy',
     'deploy the escrow, unless this ledger has one; settings are those of serve',
   ).action(async (_: unknown, self: Command) =>
-    (await import('../chain/deploy.js')).deploy(self.optsWithGlobals()),
+    (await import('#bundled/chain/deploy')).deploy(self.optsWithGlobals()),
   );
 
   subcommand('doctor', 'check the node, contracts, gas wallets and stuck work; exits 0 or 1')
     .option(...URL_OPTION)
     .option(...RPC_OPTION)
     .action(async (_: unknown, self: Command) =>
-      (await import('../chain/doctor.js')).doctor(self.optsWithGlobals()),
+      (await import('#bundled/chain/doctor')).doctor(self.optsWithGlobals()),
     );
 }

@@ -121,6 +121,6 @@ export function everydayCommands(addCommand: AddCommand): void {
   webhook('deleteWebhook', 'delete <id>', 'delete an endpoint');
 
   remote('mcp', "serve the ledger's and this machine's tools over stdio, by MCP").action(
-    async (options: object) => (await import('../everyday/mcp.js')).mcp(options),
+    async (options: object) => (await import('#bundled/everyday/mcp')).mcp(options),
   );
 }

@@ -43,22 +43,22 @@ export function logCommands(command: AddCommand): void {
   )
     .argument('<file>')
     .action(async (file: string, options: JsonOption) =>
-      (await import('../backup.js')).backup(file, options),
+      (await import('#bundled/backup')).backup(file, options),
     );
 
   command('restore', 'load a backup into an empty database, embedded or on a server')
     .argument('<file>')
     .action(async (file: string, options: JsonOption) =>
-      (await import('../backup.js')).restore(file, options),
+      (await import('#bundled/backup')).restore(file, options),
     );
 
   command('new-key', 'print a new signing key, for COUNTERFOIL_SIGNING_KEY')
     .argument('<origin>', "the log's name")
     .action(async (origin: string, options: JsonOption) =>
-      (await import('../new-key.js')).newKey(origin, options),
+      (await import('#bundled/new-key')).newKey(origin, options),
     );
 
-  const operate = () => import('../operate.js');
+  const operate = () => import('#bundled/operate');
   const remoteCommand: AddCommand = (name, description) =>
     command(name, description).option(
       '--url <url>',

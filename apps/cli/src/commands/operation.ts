@@ -7,13 +7,13 @@ export function operationCommands(command: AddCommand): void {
   )
     .option('--url <url>', 'the server; by default COUNTERFOIL_URL, or the one on this machine')
     .action(async (options: JsonOption & { url?: string }) =>
-      (await import('../doctor/doctor.js')).doctor(options),
+      (await import('#bundled/doctor/doctor')).doctor(options),
     );
 
   command(
     'worker-health',
     'exit 0 if a worker on this host has reported in the last 15 seconds, and 1 if not',
   ).action(async (options: JsonOption) =>
-    (await import('../doctor/worker-health.js')).workerHealth(options),
+    (await import('#bundled/doctor/worker-health')).workerHealth(options),
   );
 }
