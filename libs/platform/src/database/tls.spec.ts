@@ -46,6 +46,13 @@ describe('a connection over TLS that fails', () => {
     rmSync(folder, { recursive: true });
   });
 
+  it('to a port that answers in plain text says so in one line', async () => {
+    greet = (socket) => socket.once('data', () => socket.end('-ERR unknown command\r\n'));
+    await expect(connectRedis(`rediss://127.0.0.1:${port()}`, jest.fn())).rejects.toThrow(
+      /^Cannot reach Redis \([a-z ]+\)\..* must speak TLS.*$/,
+    );
+  });
+
   const secure = (socket: Socket) =>
     new TLSSocket(socket, { isServer: true, cert: readFileSync(cert), key: readFileSync(key) })
       .on('error', () => undefined)

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import type { Redis } from 'ioredis';
 import { certificateAdvice } from '../certificate-faults.js';
+import { codeOf } from '../database/outage.js';
 import { messageOf, StartupError } from '../startup-error.js';
 
 const PATIENCE_MS = 10_000;
@@ -16,8 +17,8 @@ function adviceOn(error: unknown, overTls: boolean): string {
   const advice = certificateAdvice(error, "set NODE_EXTRA_CA_CERTS to its authority's PEM file");
   if (advice) return advice;
   const check = 'Check COUNTERFOIL_REDIS_URL.';
-  // Redis gives no reason when it disagrees about TLS: it hangs up, or stays silent.
-  if (!/RESET|TIMEDOUT|EPIPE|closed|SSL/.test(messageOf(error))) return check;
+  // A port that disagrees about TLS hangs up, stays silent or breaks the handshake.
+  if (!/RESET|TIMEDOUT|EPIPE|closed|ERR_SSL_/.test(codeOf(error) + messageOf(error))) return check;
   return overTls
     ? `${check} Its port must speak TLS, and ask for no client certificate (tls-auth-clients no).`
     : `${check} For a port that speaks TLS, begin it with rediss://.`;
