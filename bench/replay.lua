@@ -2,6 +2,20 @@
 -- A second argument is a prefix for idempotency keys.
 local requests, sent, prefix = {}, 0, nil
 
+-- With PER_SECOND set, each free connection waits for the next place in a fixed timetable.
+local perSecond = tonumber(os.getenv('PER_SECOND'))
+if perSecond then
+  local ffi = require('ffi')
+  ffi.cdef('int gettimeofday(long *time, void *zone);')
+  local time, dueMs = ffi.new('long[2]'), nil
+  function delay()
+    ffi.C.gettimeofday(time, nil)
+    local nowMs = tonumber(time[0]) * 1000 + tonumber(time[1]) / 1000
+    dueMs = (dueMs or nowMs) + 1000 / perSecond
+    return math.max(0, dueMs - nowMs)
+  end
+end
+
 function init(args)
   prefix = args[2]
   for line in io.lines(args[1]) do

@@ -1,8 +1,7 @@
 // The server's memory through a long load, and what it does when it is offered twice what it can take.
-import { Agent as Connections, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { applyLoad, quantile, type Request } from './load.js';
+import { applyLoad, quantile } from './load.js';
 import { createDatabase, startCounterfoil, stopServers } from './servers.js';
 import { registerAgents, requestsFor } from './workload.js';
 
@@ -10,7 +9,9 @@ const { values: options } = parseArgs({ options: { minutes: { type: 'string', de
 const SINGLES = { name: 'singles', connections: 64, eventsPerRequest: 1 };
 const BATCHES = { name: 'batches', connections: 8, eventsPerRequest: 100 };
 const CROWD = { ...SINGLES, connections: 512 };
-const OVERLOAD_SECONDS = 15;
+/** Enough that one is always free to send. */
+const FLOOD = { ...BATCHES, connections: 900 };
+const OVERLOAD = { rounds: 3, seconds: 8 };
 
 const whole = (value: number) => Math.round(value).toLocaleString('en-US');
 
@@ -25,54 +26,29 @@ async function withPeakMb<Result>(url: string, work: Promise<Result>): Promise<[
   return [await work, peak / 1e6];
 }
 
-/** Sends at a fixed rate, whatever comes back. wrk cannot: it waits for each answer. */
-async function offer(url: string, requests: Request[], perSecond: number) {
-  const agent = new Connections({ keepAlive: true });
-  const send = ({ path, apiKey, body }: Request) =>
-    new Promise<{ status: number; ms: number }>((resolve, reject) => {
-      const sentAt = performance.now();
-      const headers = { 'content-type': 'application/json', authorization: `Bearer ${apiKey}` };
-      request(url + path, { method: 'POST', agent, headers }, (response) => {
-        const status = Number(response.statusCode);
-        response.resume().on('end', () => resolve({ status, ms: performance.now() - sentAt }));
-      })
-        .on('error', reject)
-        .end(body);
-    });
-  const startedAt = performance.now();
-  const seconds = () => (performance.now() - startedAt) / 1000;
-  const sent = [];
-  while (seconds() < OVERLOAD_SECONDS) {
-    await sleep(5);
-    while (sent.length < seconds() * perSecond)
-      sent.push(send(requests[sent.length % requests.length] as Request));
-  }
-  const answers = await Promise.all(sent);
-  agent.destroy();
-  const taken = answers.filter(({ status }) => status === 201);
-  const shed = answers.filter(({ status }) => status === 503).length;
-  if (taken.length + shed < answers.length) throw new Error('a request was neither taken nor shed');
-  const p99Ms = quantile(
-    taken.map(({ ms }) => ms),
-    0.99,
-  );
-  return { perSecond: taken.length / seconds(), shedShare: shed / answers.length, p99Ms };
-}
-
 try {
   const url = await startCounterfoil(await createDatabase());
   const agents = await registerAgents(url);
-  const load = (scenario: typeof SINGLES, seconds: number) =>
-    applyLoad({ ...scenario, url, seconds, requests: requestsFor(scenario, agents) });
+  const load = (scenario: typeof SINGLES, seconds: number, offered?: number) =>
+    applyLoad({ ...scenario, url, seconds, offered, requests: requestsFor(scenario, agents) });
 
   await load(BATCHES, 3);
-  const capacity = (await load(BATCHES, 10)).perSecond;
-  const [over, overMb] = await withPeakMb(
-    url,
-    offer(url, requestsFor(BATCHES, agents), 2 * capacity),
-  );
   console.log(
-    `Offered twice its ${whole(capacity)} batches a second, it took ${whole(over.perSecond)} (${(over.perSecond / capacity).toFixed(2)}x) with a p99 of ${whole(over.p99Ms)} ms, shed ${whole(100 * over.shedShare)}%, and held ${whole(overMb)} MB.\n`,
+    '| Batches a second, 8 clients | Offered | Taken | Kept | Refused | p99 ms | Peak MB |\n| --: | --: | --: | --: | --: | --: | --: |',
+  );
+  const kept = [];
+  for (let round = 0; round < OVERLOAD.rounds; round++) {
+    const capacity = (await load(BATCHES, OVERLOAD.seconds)).perSecond;
+    const [over, mb] = await withPeakMb(url, load(FLOOD, OVERLOAD.seconds, 2 * capacity));
+    const rates = [capacity, 2 * capacity, over.perSecond].map(whole);
+    const rest = [over.refused / OVERLOAD.seconds, over.p99Ms, mb].map(whole);
+    kept.push(over.perSecond / capacity);
+    console.log(`| ${[...rates, kept.at(-1)?.toFixed(2), ...rest].join(' | ')} |`);
+    // What was still queued must not count against the next round.
+    await load(BATCHES, 2);
+  }
+  console.log(
+    `\nAt twice its capacity it kept ${quantile(kept, 0.5).toFixed(2)} of its throughput.\n`,
   );
 
   // No client on these cores could offer twice the single writes, so more of them wait at once.

@@ -27,8 +27,8 @@ export interface Load {
   requests: Request[];
   /** Gives each request an Idempotency-Key of its own. */
   keyed?: boolean;
-  /** Without this, a refusal ends the benchmark. */
-  mayRefuse?: boolean;
+  /** Sends this many a second, whatever comes back. Without it, a refusal ends the benchmark. */
+  offered?: number;
   /** Work that the load left behind. Its time counts against the rate. */
   finish?: () => Promise<unknown>;
 }
@@ -41,20 +41,22 @@ export function quantile(values: number[], fraction: number): number {
 
 /** Keeps every connection busy through wrk, which takes little from the cores that it shares. */
 export async function applyLoad(load: Load): Promise<Sample> {
-  const { url, seconds, connections, requests, keyed, mayRefuse, finish } = load;
+  const { url, seconds, connections, requests, keyed, offered, finish } = load;
   const file = join(createFolder(), 'requests');
   writeFileSync(
     file,
     requests.map(({ path, apiKey, body }) => `${path}\t${apiKey}\t${body}\n`).join(''),
   );
-  const { stdout } = await promisify(execFile)('wrk', [
+  const args = [
     ...['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '30s', '-s', SCRIPT, url],
     ...['--', file, ...(keyed ? [crypto.randomUUID()] : [])],
-  ]);
+  ];
+  const env = { ...process.env, PER_SECOND: offered?.toString() };
+  const { stdout } = await promisify(execFile)('wrk', args, { env });
   const [answered = 0, refused = 0, errors = 0, ms = 0, p50Ms = 0, p99Ms = 0] = JSON.parse(
     stdout.slice(stdout.lastIndexOf('[')),
   ) as number[];
-  if (errors > 0 || (refused > 0 && !mayRefuse))
+  if (errors > 0 || (refused > 0 && !offered))
     throw new Error(`${url}: ${refused} refusals and ${errors} errors`);
 
   const endedAt = performance.now();
