@@ -33,6 +33,9 @@ function isFlatAndSorted(value: unknown): boolean {
 
 /** The RFC 8785 text of a JSON value. Members that are `undefined` are left out. */
 export function canonicalJson(value: unknown): string {
-  const text = isFlatAndSorted(value) ? JSON.stringify(value) : canonicalize(value);
+  const isFlat = isFlatAndSorted(value);
+  const text = isFlat ? JSON.stringify(value) : canonicalize(value);
+  // Flat text needs care only for an escape, and one character is far quicker to look for.
+  if (isFlat && !text.includes('\\')) return text;
   return NEEDS_CARE.test(text) ? canonicalizeByMember(value) : text;
 }
