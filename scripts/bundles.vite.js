@@ -63,8 +63,9 @@ const bundle = (name, { isFirst = false, output, ...options }) => ({
     rolldownOptions: {
       ...options,
       checks: { ineffectiveDynamicImport: false },
-      // It cannot handle an index that is imported both at once and on first use, as #repid is.
-      experimental: { chunkOptimization: { avoidRedundantChunkLoads: false } },
+      // It would have one command load another's entry, and it cannot handle an index that is
+      // imported both at once and on first use, as #repid is.
+      experimental: { chunkOptimization: false },
       output: { ...output, chunkFileNames: `${name}-[name]-[hash].js` },
     },
   },

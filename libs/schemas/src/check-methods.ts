@@ -16,7 +16,10 @@ export const checkLimits = {
 } as const;
 
 const textUpTo = (limit: number, name: string) =>
-  z.string().max(limit, `${name} is limited to ${limit.toLocaleString('en-US')} characters`);
+  // Worded only on a refusal: the first use of a locale would add 15 ms to every command.
+  z.string().max(limit, {
+    error: () => `${name} is limited to ${limit.toLocaleString('en-US')} characters`,
+  });
 
 export const modelMethod = z.enum(['quorum', 'evidence', 'citation']);
 export type ModelMethod = z.infer<typeof modelMethod>;

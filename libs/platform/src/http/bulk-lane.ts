@@ -23,14 +23,10 @@ export class BulkLane {
 
   constructor(private readonly writes: WriteQueue) {}
 
-  refuseIfFull(): void {
-    if (this.waiting.fills(MAX_WAITING)) throw OVERLOADED;
-  }
-
   /** Resolves when it is this body's turn to be parsed. */
   async wait(body: Buffer): Promise<void> {
     if (this.waiting.records === 0 && this.writes.hasRoom) return;
-    this.refuseIfFull();
+    if (this.waiting.fills(MAX_WAITING)) throw OVERLOADED;
     const size = { records: recordsIn(body), contentLength: body.length };
     this.waiting.add(size);
     await this.inTurn(() => nextTurn().then(() => this.writes.room()));

@@ -1,6 +1,5 @@
 import { hasScore, type LaneFindings, type TruthFindings } from '#schemas';
 
-const list = new Intl.ListFormat('en');
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Written from the figures and not by a model, so that no page can put words in it. */
@@ -8,7 +7,7 @@ export function readoutOf(truth: Omit<TruthFindings, 'readout'>, settleable: boo
   const { label, score, confidence, independentSources, lanes, subClaims } = truth;
   const said = (verb: string, holds: (lane: LaneFindings) => boolean) => {
     const names = lanes.filter(holds).map(({ lane }) => lane);
-    return names.length > 0 ? [`${list.format(names)} ${verb}`] : [];
+    return names.length > 0 ? [`${new Intl.ListFormat('en').format(names)} ${verb}`] : [];
   };
   const took = (stance: string) => (lane: LaneFindings) =>
     lane.status === 'used' && lane.stance === stance;
