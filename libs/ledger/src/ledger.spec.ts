@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { BulkLane, readConfig } from '#platform';
 import { parseCheckpoint, parseVerifierKey, verifyReceipt } from '#proof';
@@ -6,7 +7,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { openTestDatabase, silentLogger } from '../../../test/support/database.js';
 import { referenceRoot } from '../../../test/support/reference-tree.js';
+import { hasServers } from '../../../test/support/scratch.js';
 import { GroupCommit } from './append/group-commit.js';
+import { LogWriter } from './append/log-writer.js';
 import { prepareRecord } from './append/prepare.js';
 import { writtenJson } from './http/written-json.js';
 import { KeptCheckpoints } from './keys/kept-checkpoints.js';
@@ -19,7 +22,7 @@ import { AlreadyReserved, reservationOf, VersionConflict } from './reservation.j
 import { insertRows } from './views/insert-rows.js';
 import { Projections } from './views/projections.js';
 
-let test, store, key;
+let test, store, key, keeper;
 const ledgers = [];
 
 beforeAll(async () => {
@@ -29,7 +32,7 @@ beforeAll(async () => {
   const config = readConfig({ COUNTERFOIL_DATA_DIR: dataDir });
   store = new LogStore(database);
   for (let i = 0; i < 2; i++) {
-    const keeper = new LogKeeper(
+    keeper = new LogKeeper(
       database,
       store,
       new Keyring(config),
@@ -64,8 +67,11 @@ describe('two writers on one log', () => {
         maxLength: 3,
       }),
       reserves: fc.option(fc.nat(3), { nil: undefined, freq: 2 }),
+      // Enough for a commit to be sent behind the one before.
+      padding: fc.constantFrom(0, 0, 64),
     });
     let run = 0;
+    const counts = {};
     const property = fc.asyncProperty(
       fc.array(fc.array(attempt, { minLength: 1, maxLength: 8 }), { minLength: 1, maxLength: 3 }),
       async (waves) => {
@@ -73,13 +79,17 @@ describe('two writers on one log', () => {
         const start = (await store.head()).size;
         const accepted = [];
         for (const wave of waves) {
-          const appends = wave.map(({ writer, drafts, reserves }) =>
-            ledgers[writer].append(
+          const appends = wave.map(async ({ writer, drafts, reserves, padding }, place) => {
+            for (let turn = 0; turn < place >> 1; turn++) await nextTurn();
+            return ledgers[writer].append(
               SYSTEM,
-              drafts.map(({ stream, expected }) => note(`${prefix}/${stream}`, expected)),
+              [
+                ...drafts.map(({ stream, expected }) => note(`${prefix}/${stream}`, expected)),
+                ...Array(padding).fill(note('padding')),
+              ],
               reserves === undefined ? [] : [reservationOf(`${prefix} ${reserves}`)],
-            ),
-          );
+            );
+          });
           for (const [i, outcome] of (await Promise.allSettled(appends)).entries()) {
             if (outcome.status === 'fulfilled')
               accepted.push({ ...wave[i], appended: outcome.value });
@@ -99,11 +109,8 @@ describe('two writers on one log', () => {
         expect(await store.leaves(start, (await store.head()).size)).toEqual(
           records.map(({ leaf }) => leaf),
         );
-        records.forEach((record, i) =>
-          expect(record.version).toBe(
-            records.slice(0, i + 1).filter(({ stream }) => stream === record.stream).length,
-          ),
-        );
+        for (const { stream, version } of records)
+          expect(version).toBe((counts[stream] = (counts[stream] ?? 0) + 1));
         const reserved = accepted.flatMap(({ reserves }) => reserves ?? []);
         expect(new Set(reserved).size).toBe(reserved.length);
         for (const { drafts, appended } of accepted) {
@@ -127,6 +134,59 @@ describe('two writers on one log', () => {
     await ledgers[1].append(SYSTEM, [note('turns', 1)]);
     expect((await ledgers[0].append(SYSTEM, [note('turns', 2)])).record.version).toBe(3);
     await expect(ledgers[1].append(SYSTEM, [note('turns', 2)])).rejects.toThrow(VersionConflict);
+  });
+});
+
+// The embedded database is sent one commit at a time.
+(hasServers ? describe : describe.skip)('a commit that is sent behind another', () => {
+  let writer;
+  const commit = (stream, expectedVersion?, reservations = []) => {
+    const records = [prepareRecord(note(stream, expectedVersion), 'system', '')];
+    return writer.commit([{ records, reservations }]).then(
+      ({ outcomes: [outcome] }) => outcome.record?.version ?? outcome.constructor,
+      () => 'failed',
+    );
+  };
+  /** The second is asked for once the first has been sent, and before it can have been answered. */
+  async function overlap(first, ...others) {
+    const sent = commit(...first);
+    for (let job = 0; job < 20; job++) await Promise.resolve();
+    const query = jest.spyOn(test.database, 'query');
+    const outcomes = Promise.all([sent, ...others.map((next) => commit(...next))]);
+    const sentEarly = query.mock.calls.length;
+    query.mockRestore();
+    return { sentEarly, outcomes: await outcomes };
+  }
+
+  beforeEach(() => void (writer = new LogWriter(test.database, keeper)));
+  afterEach(() => writer.close());
+
+  it('builds on it, while a third waits its turn', async () => {
+    await commit('behind');
+    expect(await overlap(['behind'], ['behind'], ['behind'])).toEqual({
+      sentEarly: 1,
+      outcomes: [2, 3, 4],
+    });
+  });
+
+  it('is made again if that one conflicts, or another node wrote first', async () => {
+    const once = [reservationOf('only once')];
+    await commit('lost', 0, once);
+    expect(await overlap(['lost', 1, once], ['lost'])).toEqual({
+      sentEarly: 1,
+      outcomes: [AlreadyReserved, 2],
+    });
+    await ledgers[0].append(SYSTEM, [note('lost')]);
+    expect(await overlap(['lost'], ['lost'])).toEqual({ sentEarly: 1, outcomes: [4, 5] });
+  });
+
+  it('is made again, without that one, if the database fails it', async () => {
+    await commit('failing');
+    expect(await overlap(['no text holds \0', 0], ['failing'])).toEqual({
+      sentEarly: 1,
+      outcomes: ['failed', 2],
+    });
+    expect((await store.stream('failing')).map(({ version }) => version)).toEqual([1, 2]);
   });
 });
 
@@ -169,8 +229,7 @@ describe('the text of an answer', () => {
 describe('a full queue', () => {
   it('answers 503 with Retry-After, and takes writes again once it has drained', async () => {
     const groups = new GroupCommit(async (requests) => requests.map(() => ({})), {
-      records: 2,
-      contentLength: Infinity,
+      capacity: { records: 2, contentLength: Infinity },
     });
     const submit = () =>
       groups.submit(() => ({
@@ -264,6 +323,18 @@ describe('a projection', () => {
 
     await start(viewAt(2, 3));
     expect(await rowsWith(3)).toBe(4510);
+  });
+
+  it('has a stretch scanned for its types once, however many steps it takes', async () => {
+    const view = { name: 'long', version: 1, tables: [], types: ['note.long'], apply: jest.fn() };
+    const projections = await start(view);
+    await projections.catchUp(view);
+    await ledgers[1].append(SYSTEM, Array(4500).fill({ ...note('long'), type: 'note.long' }));
+    const query = jest.spyOn(test.database, 'query');
+    await projections.catchUp(view);
+    const scans = query.mock.calls.filter(([{ name }]) => name === 'pass over');
+    query.mockRestore();
+    expect([view.apply.mock.calls.length, scans.length]).toEqual([3, 1]);
   });
 
   it('is given the same entries from memory as from the database, whichever node wrote them', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert';
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Database, type WriteQueue } from '#platform';
+import type { AppendRequest, Extension } from './append/extend-log.js';
 import { GroupCommit } from './append/group-commit.js';
 import { LogWriter } from './append/log-writer.js';
 import { prepareRecord } from './append/prepare.js';
@@ -38,13 +39,8 @@ export class Ledger implements OnApplicationShutdown {
     private readonly keeper: LogKeeper,
   ) {
     this.writer = new LogWriter(database, keeper);
-    this.groups = new GroupCommit(async (requests) => {
-      const { rows, outcomes } = await this.writer.commit(requests);
-      this.commits.emit(
-        'commit',
-        rows.map(({ record }) => record),
-      );
-      return outcomes;
+    this.groups = new GroupCommit((requests) => this.commit(requests), {
+      overlaps: database.pipelines,
     });
   }
 
@@ -75,5 +71,14 @@ export class Ledger implements OnApplicationShutdown {
     await this.groups.idle();
     this.writer.close();
     await this.keeper.close();
+  }
+
+  private async commit(requests: AppendRequest[]): Promise<Extension['outcomes']> {
+    const { rows, outcomes } = await this.writer.commit(requests);
+    this.commits.emit(
+      'commit',
+      rows.map(({ record }) => record),
+    );
+    return outcomes;
   }
 }

@@ -19,7 +19,7 @@ function canonicalizeByMember(value: unknown): string {
 }
 
 /** Most facts and contents are such, and then plain JSON is already canonical. */
-function isFlatAndSorted(value: unknown): boolean {
+export function isFlatAndSorted(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value?.constructor !== Object) return false;
   let previous = '';
   for (const key in value) {

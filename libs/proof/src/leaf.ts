@@ -40,8 +40,15 @@ export type UnplacedLeaf = Omit<Leaf, 'index' | 'version'>;
 /** Does the costly part of a leaf's canonical text before its place is known, which is only at commit. */
 export function prepareLeaf(leaf: UnplacedLeaf): (index: number, version: number) => string {
   const { actor, at, commitment, facts, id, stream, type, v } = leaf;
-  // The members are in canonical order here, and only the facts have any depth to sort.
-  const opening = `{"actor":${quoted(actor)},"at":${quoted(at)},"commitment":${quoted(commitment)},"facts":${canonicalJson(facts)},"id":${quoted(id)}`;
-  const middle = `"stream":${quoted(stream)},"type":${quoted(type)},"v":${v}`;
-  return (index, version) => `${opening},"index":${index},${middle},"version":${version}}`;
+  // The members are in canonical order here, and only the facts have any depth to sort. Joining makes
+  // one string where a template would leave thirty pieces for the garbage collector to move.
+  const opening = [
+    `{"actor":${quoted(actor)},"at":${quoted(at)},"commitment":${quoted(commitment)}`,
+    `"facts":${canonicalJson(facts)},"id":${quoted(id)},"index":`,
+  ].join();
+  const middle = [
+    `,"stream":${quoted(stream)}`,
+    `"type":${quoted(type)},"v":${v},"version":`,
+  ].join();
+  return (index, version) => `${opening}${index}${middle}${version}}`;
 }

@@ -5,13 +5,19 @@ import type { AppendRequest, Conflict } from './extend-log.js';
 const MIB = 1024 * 1024;
 const PER_COMMIT: Size = { records: 1000, contentLength: 8 * MIB };
 
-/** With this much queued, the database starts on it while the rest of a burst is still being read. */
-const HEAD_START = { requests: 32, records: 400 };
+/** With this much queued, a commit waits neither for the rest of a burst nor for the one before it. */
+const HEAD_START = { requests: 32, records: 64 };
 
 interface Waiting extends AppendRequest {
   size: Size;
   resolve(appended: Appended): void;
   reject(error: unknown): void;
+}
+
+interface Options {
+  /** Lets two commits be under way, so that the database need not wait while the next is worked out. */
+  overlaps?: boolean;
+  capacity?: Size;
 }
 
 /** Each commit takes what queued during the one before, so there is no timer to wait for. */
@@ -24,7 +30,7 @@ export class GroupCommit implements WriteQueue {
 
   constructor(
     private readonly commit: (requests: AppendRequest[]) => Promise<(Appended | Conflict)[]>,
-    private readonly capacity: Size = MAX_WAITING,
+    private readonly options: Options = {},
   ) {}
 
   get hasRoom(): boolean {
@@ -38,15 +44,14 @@ export class GroupCommit implements WriteQueue {
   /** The request is built only once there is room for it, so that shedding load costs little. */
   submit(build: () => AppendRequest): Promise<Appended> {
     return new Promise((resolve, reject) => {
-      if (this.queued.fills(this.capacity)) throw OVERLOADED;
+      if (this.queued.fills(this.options.capacity ?? MAX_WAITING)) throw OVERLOADED;
       const { records, reservations } = build();
       const contentLength = records.reduce((sum, { contentText }) => sum + contentText.length, 0);
       const size = { records: records.length, contentLength };
       this.queue.push({ records, reservations, size, resolve, reject });
       this.queued.add(size);
       this.draining ??= this.drain();
-      if (this.queue.length >= HEAD_START.requests || this.queued.records >= HEAD_START.records)
-        this.begin?.();
+      if (this.hasHeadStart) this.begin?.();
     });
   }
 
@@ -55,22 +60,33 @@ export class GroupCommit implements WriteQueue {
     await this.draining;
   }
 
+  private get hasHeadStart(): boolean {
+    return this.queue.length >= HEAD_START.requests || this.queued.records >= HEAD_START.records;
+  }
+
   private async drain(): Promise<void> {
     // Requests that arrived together are read in this pass of the event loop, and join this commit.
     await new Promise<void>((begin) => setImmediate((this.begin = begin)));
-    this.begin = undefined;
+    let earlier: Promise<void> | undefined;
     while (this.queue.length > 0) {
-      const group = this.takeGroup();
-      try {
-        const outcomes = await this.commit(group);
-        outcomes.forEach((outcome, i) =>
-          outcome instanceof Error ? group[i]?.reject(outcome) : group[i]?.resolve(outcome),
-        );
-      } catch (error) {
-        for (const request of group) request.reject(error);
-      }
+      const latest = this.answer(this.takeGroup());
+      await (this.options.overlaps ? earlier : latest);
+      if (!this.hasHeadStart)
+        await new Promise<void>((begin) => void latest.then((this.begin = begin)));
+      earlier = latest;
     }
     this.draining = undefined;
+  }
+
+  private async answer(group: Waiting[]): Promise<void> {
+    try {
+      const outcomes = await this.commit(group);
+      outcomes.forEach((outcome, i) =>
+        outcome instanceof Error ? group[i]?.reject(outcome) : group[i]?.resolve(outcome),
+      );
+    } catch (error) {
+      for (const request of group) request.reject(error);
+    }
   }
 
   private takeGroup(): Waiting[] {

@@ -6,7 +6,7 @@ import { Ledger } from '../ledger.js';
 import { LogStore } from '../log-store.js';
 import { entryFrom, type LogEvent, type Recorded } from '../record.js';
 import type { Projection } from './projection.js';
-import { RecentLeaves } from './recent-leaves.js';
+import { RecentEntries } from './recent-entries.js';
 
 const PAUSE_MS = 250;
 const READ_PER_STEP = 2000;
@@ -29,7 +29,7 @@ const PASS_OVER = {
 
 const draftSchemaOf = ({ name }: Projection) => `rebuild_${name}`;
 
-async function readLeaves(
+async function readEntries(
   manager: EntityManager,
   start: number,
   end: number,
@@ -39,7 +39,7 @@ async function readLeaves(
     'SELECT leaf FROM records WHERE idx >= $1 AND idx < $2 AND type = ANY($3) ORDER BY idx LIMIT $4',
     [start, end, types, READ_PER_STEP],
   );
-  return rows.map(({ leaf }) => leaf);
+  return rows.map(({ leaf }) => entryFrom(leaf));
 }
 
 @Injectable()
@@ -47,8 +47,10 @@ export class Projections implements OnApplicationBootstrap {
   private readonly all = new Map<string, Projection>();
   /** How far each view is known to have come. Another process may have taken it further. */
   private readonly positions = new Map<string, number>();
+  /** The end of a stretch in which a view has entries, and which is not worth scanning again for it. */
+  private readonly busyUntil = new Map<string, number>();
   private readonly steps = new Map<string, Promise<void>>();
-  private readonly recent = new RecentLeaves();
+  private readonly recent = new RecentEntries();
 
   constructor(
     private readonly database: Database,
@@ -149,12 +151,12 @@ export class Projections implements OnApplicationBootstrap {
   private async stepLive(projection: Projection, size: number): Promise<void> {
     const { name } = projection;
     const start = this.positions.get(name);
-    if (
-      start !== undefined &&
-      'apply' in projection &&
-      (await this.passOver(start, Math.min(size, start + SCANNED_PER_STEP))).includes(name)
-    )
-      return;
+    const busyUntil = this.busyUntil.get(name) ?? 0;
+    if (start !== undefined && start >= busyUntil && 'apply' in projection) {
+      const end = Math.min(size, start + SCANNED_PER_STEP);
+      if ((await this.passOver(start, end)).includes(name)) return;
+      this.busyUntil.set(name, end);
+    }
     const position = await this.database.dataSource.transaction((manager) =>
       this.step(manager, projection, name, size),
     );
@@ -251,8 +253,8 @@ export class Projections implements OnApplicationBootstrap {
     end: number,
   ): Promise<number> {
     if ('cover' in projection) return projection.cover(manager, start, end);
-    const held = this.recent.leavesIn(start, end, projection.types);
-    const entries = (held ?? (await readLeaves(manager, start, end, projection))).map(entryFrom);
+    const held = this.recent.entriesIn(start, end, projection.types);
+    const entries = held ?? (await readEntries(manager, start, end, projection));
     if (entries.length > 0) await projection.apply(manager, entries);
     return held ? end : (entries[READ_PER_STEP - 1]?.index ?? end - 1) + 1;
   }

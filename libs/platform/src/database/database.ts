@@ -46,6 +46,8 @@ export class Database {
   readonly connection: Connection;
   /** For the paths on which the ORM would cost too much. */
   readonly pool: pg.Pool;
+  /** Whether its connections send a query before the last is answered. Only a server can work meanwhile. */
+  readonly pipelines: boolean;
   private upkeep: Repeating | undefined;
 
   private constructor(
@@ -54,12 +56,15 @@ export class Database {
   ) {
     const onError = (err: unknown) => logger.warn({ err }, 'lost a database connection');
     this.connection = embedded?.connection ?? connectionTo(url);
+    this.pipelines = !embedded;
     const onConnect = embedded ? undefined : preferIndexes;
-    // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, though its types do not say so.
-    this.pool = new pg.Pool({ ...this.connection, types: bigintsAsNumbers, onConnect }).on(
-      'error',
-      onError,
-    );
+    this.pool = new pg.Pool({
+      ...this.connection,
+      types: bigintsAsNumbers,
+      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it, though its types do not say so.
+      onConnect,
+      pipeline: this.pipelines,
+    }).on('error', onError);
     this.dataSource = new DataSource({
       type: 'postgres',
       driver: pg,
