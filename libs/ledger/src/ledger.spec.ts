@@ -7,7 +7,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { openTestDatabase, silentLogger } from '../../../test/support/database.js';
 import { referenceRoot } from '../../../test/support/reference-tree.js';
-import { hasServers } from '../../../test/support/scratch.js';
+import { postgresUrl } from '../../../test/support/scratch.js';
 import { GroupCommit } from './append/group-commit.js';
 import { LogWriter } from './append/log-writer.js';
 import { prepareRecord } from './append/prepare.js';
@@ -138,7 +138,7 @@ describe('two writers on one log', () => {
 });
 
 // The embedded database is sent one commit at a time.
-(hasServers ? describe : describe.skip)('a commit that is sent behind another', () => {
+(postgresUrl ? describe : describe.skip)('a commit that is sent behind another', () => {
   let writer;
   const commit = (stream, expectedVersion?, reservations = []) => {
     const records = [prepareRecord(note(stream, expectedVersion), 'system', '')];
