@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { BulkLane, readConfig } from '#platform';
 import { parseCheckpoint, parseVerifierKey, verifyReceipt } from '#proof';

@@ -216,6 +216,14 @@ export class LogStore {
     return rows.map(({ leaf }) => leaf);
   }
 
+  async typesIn(start: number, end: number): Promise<string[]> {
+    const rows = await this.database.query<{ type: string }>(
+      'SELECT DISTINCT type FROM records WHERE idx >= $1 AND idx < $2',
+      [start, end],
+    );
+    return rows.map(({ type }) => type);
+  }
+
   async hashes(subtrees: Subtree[], via?: PoolClient): Promise<SubtreeHashes> {
     const found: SubtreeHashes = new Map();
     const missing = new Set<number>();

@@ -5,7 +5,7 @@ import { Injectable } from '@nestjs/common';
 /** How long one slice of turns should keep the event loop. */
 const SLICE_MS = 4;
 /** In a busy process, readers rest this many times as long as they ran. */
-const REST_RATIO = 12;
+const REST_RATIO = 16;
 /** A process counts as fully busy when other work fills this much of a rest. */
 const BUSY = 0.6;
 const MAX_REST_MS = 500;

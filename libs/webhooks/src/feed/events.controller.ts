@@ -14,6 +14,7 @@ import {
 import { count, eventsQuery, eventType, readAnswer, type EventsQuery } from '#schemas';
 import { eventTypes } from '../record-types.js';
 import { RecordFeed } from './record-feed.js';
+import { framesOf } from './shared-reads.js';
 import type { Subscription } from './subscription.js';
 
 const LAST_EVENT_ID = 'Last-Event-ID';
@@ -85,7 +86,7 @@ export class EventsController {
       for (let batch; !ended.aborted && (batch = await subscription.nextBatch());) {
         lastSent = batch.at(-1)?.event.data.index ?? lastSent;
         // Emptied, so that a stalled reader holds only the bytes.
-        yield Buffer.concat(batch.splice(0).map(({ frame }) => frame));
+        yield framesOf(batch.splice(0));
       }
     }).finally(() => subscription.close());
   }

@@ -17,11 +17,22 @@ const NOTICE_BYTES = 8192;
 /** Roughly what it takes to read and prove one record. */
 const PROOF_MS = 0.05;
 
+/** Each part is read when it is first asked for, so a page that nobody wants costs only its types. */
 export interface LogPage {
   end: number;
-  entries: Entry[];
-  types: string[];
+  types(): Promise<string[]>;
+  entries(): Promise<Entry[]>;
   concerning(agentId: string): Promise<Entry[]>;
+}
+
+/** Reads once, and again only after a failure. */
+function once<Value>(read: () => Promise<Value>): () => Promise<Value> {
+  let value: Promise<Value> | undefined;
+  return () =>
+    (value ??= read().catch((error: unknown) => {
+      value = undefined;
+      throw error;
+    }));
 }
 
 /** One record as it is told, encoded once however many streams carry it. */
@@ -33,6 +44,20 @@ export class Telling {
   get frame(): Buffer {
     return (this.bytes ??= encodeEvent({ id: this.event.data.index, data: this.event }));
   }
+}
+
+/** The last few batches, by their first record. */
+const joined = new LRUCache<Telling, { batch: Telling[]; bytes: Buffer }>({ max: 16 });
+
+/** Readers who keep pace are sent the same bytes: a copy for each would keep the garbage collector busy. */
+export function framesOf(batch: Telling[]): Buffer {
+  const [first] = batch;
+  const known = first && joined.get(first);
+  if (known?.batch.length === batch.length && known.batch.every((told, i) => told === batch[i]))
+    return known.bytes;
+  const bytes = Buffer.concat(batch.map(({ frame }) => frame));
+  if (first) joined.set(first, { batch, bytes });
+  return bytes;
 }
 
 export class Notice {
@@ -54,7 +79,7 @@ export class Notice {
 /** What all of a process's streams read, each part once, in a fixed amount of memory. */
 @Injectable()
 export class SharedReads {
-  private readonly pages = new LRUCache<number, Promise<LogPage>>({ max: 32 });
+  private readonly pages = new LRUCache<number, LogPage>({ max: 32 });
   private readonly recent = new LRUCache<number, Notice>({
     maxSize: 32 * 1024 * 1024,
     sizeCalculation: ({ proven }) =>
@@ -62,7 +87,9 @@ export class SharedReads {
   });
   private readonly loader = new DataLoader<number, Notice>((indexes) => this.read(indexes), {
     maxBatchSize: 256,
+    cache: false,
   });
+  private readonly reading = new Map<number, Promise<Notice>>();
 
   constructor(
     private readonly store: LogStore,
@@ -72,12 +99,11 @@ export class SharedReads {
   ) {}
 
   /** The leaves from `start` on: at least one, and none past the log's `size`. */
-  page(start: number, size: number): Promise<LogPage> {
+  page(start: number, size: number): LogPage {
     let page = this.pages.get(start);
     if (!page) {
-      page = this.readPage(start, Math.min(size, start - (start % PAGE_RECORDS) + PAGE_RECORDS));
+      page = this.pageOf(start, Math.min(size, start - (start % PAGE_RECORDS) + PAGE_RECORDS));
       this.pages.set(start, page);
-      page.catch(() => this.pages.delete(start));
     }
     return page;
   }
@@ -85,15 +111,18 @@ export class SharedReads {
   /** Nothing read before `notBefore` is reused, so a stream opened after an erasure cannot see past it. */
   async noticesOf(entries: Entry[], notBefore: number): Promise<Notice[]> {
     const oldest = Math.max(notBefore, performance.now() - FRESH_MS);
-    const known = entries.map(({ index }) => this.recent.get(index));
-    if (known.every((notice): notice is Notice => (notice?.readAt ?? -1) >= oldest)) return known;
-    return Promise.all(
-      entries.map(async ({ index }, i) => {
-        let notice = known[i];
-        while (!notice || notice.readAt < oldest) notice = await this.loader.load(index);
-        return notice;
-      }),
-    );
+    const found = entries.map(({ index }) => {
+      const known = this.recent.get(index);
+      return known && known.readAt >= oldest ? known : this.load(index);
+    });
+    const notices: Notice[] = [];
+    // One wait at a time: a thousand readers, each waiting for all its records, would fill the heap.
+    for (const one of found) {
+      let notice = one instanceof Notice ? one : await one;
+      while (notice.readAt < oldest) notice = await this.load(notice.proven.record.index);
+      notices.push(notice);
+    }
+    return notices;
   }
 
   clear(): void {
@@ -101,38 +130,41 @@ export class SharedReads {
     this.recent.clear();
   }
 
-  private async readPage(start: number, end: number): Promise<LogPage> {
-    const leaves = await this.store.leaves(start, end);
-    await this.pace.turn();
-    const entries = leaves.map((leaf) => entryFrom(leaf));
-    let groups: Promise<Map<string, Entry[]>> | undefined;
-    const group = () =>
-      this.parties.group(entries).catch((error: unknown) => {
-        groups = undefined;
-        throw error;
-      });
+  private pageOf(start: number, end: number): LogPage {
+    const entries = once(async () => {
+      const leaves = await this.store.leaves(start, end);
+      await this.pace.turn();
+      return leaves.map((leaf) => entryFrom(leaf));
+    });
+    const groups = once(async () => this.parties.group(await entries()));
     return {
       end,
+      types: once(() => this.store.typesIn(start, end)),
       entries,
-      types: [...new Set(entries.map(({ type }) => type))],
-      concerning: async (agentId) => (await (groups ??= group())).get(agentId) ?? [],
+      concerning: async (agentId) => (await groups()).get(agentId) ?? [],
     };
   }
 
+  /** Those who wait for one record share one promise. Keeping it is the bounded cache's job. */
+  private load(index: number): Promise<Notice> {
+    const known = this.reading.get(index);
+    if (known) return known;
+    const notice = this.loader.load(index);
+    const forget = () => this.reading.delete(index);
+    this.reading.set(index, notice);
+    void notice.then(forget, forget);
+    return notice;
+  }
+
   private async read(indexes: readonly number[]): Promise<(Notice | Error)[]> {
-    try {
-      await this.pace.turn(indexes.length * PROOF_MS);
-      const readAt = performance.now();
-      const found = new Map<number, Notice>();
-      for (const proven of await this.notices.at(indexes)) {
-        const notice = new Notice(proven, readAt);
-        found.set(proven.record.index, notice);
-        this.recent.set(proven.record.index, notice);
-      }
-      return indexes.map((index) => found.get(index) ?? new Error(`record ${index} is missing`));
-    } finally {
-      // The loader joins those who wait for one record. Keeping it is the bounded cache's job.
-      for (const index of indexes) this.loader.clear(index);
+    await this.pace.turn(indexes.length * PROOF_MS);
+    const readAt = performance.now();
+    const found = new Map<number, Notice>();
+    for (const proven of await this.notices.at(indexes)) {
+      const notice = new Notice(proven, readAt);
+      found.set(proven.record.index, notice);
+      this.recent.set(proven.record.index, notice);
     }
+    return indexes.map((index) => found.get(index) ?? new Error(`record ${index} is missing`));
   }
 }

@@ -98,6 +98,8 @@ export class Subscription implements AsyncIterableIterator<LiveEvent> {
 
   private async readOn(): Promise<Telling[]> {
     const { reads, pace } = this.source;
+    // Choosing records takes a turn, and so does sending them.
+    await pace.turn();
     const { wanted, end } = await this.select();
     const batch: Telling[] = [];
     if (wanted.length > 0) {
@@ -125,13 +127,14 @@ export class Subscription implements AsyncIterableIterator<LiveEvent> {
     let end = this.pageStart;
     for (let pages = 0; pages < BATCH_PAGES && end < size; pages++) {
       const start = end;
-      const page = await this.source.reads.page(start, size);
+      const page = this.source.reads.page(start, size);
       if (start <= this.position) this.pageStart = start;
       end = page.end;
-      const taken = page.types.filter((type) => isOfTypes(types, type));
-      if (end <= this.position || taken.length === 0) continue;
-      for (const entry of agentId ? await page.concerning(agentId) : page.entries) {
-        if (entry.index < this.position || !taken.includes(entry.type)) continue;
+      if (end <= this.position) continue;
+      const taken = types && (await page.types()).filter((type) => isOfTypes(types, type));
+      if (taken?.length === 0) continue;
+      for (const entry of await (agentId ? page.concerning(agentId) : page.entries())) {
+        if (entry.index < this.position || taken?.includes(entry.type) === false) continue;
         if (wanted.length === BATCH_RECORDS) return { wanted, end: entry.index };
         wanted.push(entry);
       }
