@@ -78,7 +78,11 @@ export class Traffic {
   }
 
   private async write(writer: number) {
-    const sizes = fc.sample(fc.constantFrom(1, 1, 1, 2, 9), { seed: SEED + writer, numRuns: 1000 });
+    // The largest is enough for a commit to be sent behind the one before.
+    const sizes = fc.sample(fc.constantFrom(1, 1, 1, 1, 2, 9, 70), {
+      seed: SEED + writer,
+      numRuns: 1000,
+    });
     for (let turn = 0; !this.isStopping && this.nodes.length > 0; turn++) {
       const event = { agentId: this.agentId, rating: turn % 101 };
       const size = sizes[turn % sizes.length];
