@@ -65,7 +65,15 @@ export function liveArena(server: Node): Arena {
     );
     const path = `/v1/purchases/${order.id}`;
     const reaches = (status: string) =>
-      eventually(async () => expect((await buyer.read(path)).status).toBe(status));
+      eventually(async () => expect((await buyer.read(path)).status).toBe(status)).catch(
+        async (cause) => {
+          const chain = JSON.stringify(await server.admin.read('/v1/chain'));
+          throw new Error(
+            `never ${status}: ${chain}\n${server.running.output.stderr.slice(-4000)}`,
+            { cause },
+          );
+        },
+      );
     await reaches('escrowed');
     const result = { text: `17 * 23 = ${fails ? 400 : 391}` };
     await patiently(() => seller.post(`${path}/delivery`, { result }));

@@ -5,6 +5,7 @@ import { ChainUnavailableError, RpcError } from '../errors.js';
 import { Anvil } from './anvil.js';
 import type { Journal, JournalledBlock, SavedChain } from './journal.js';
 import type { RpcCall, RpcEndpoint } from './json-rpc.js';
+import { freeStranded } from './stranded.js';
 
 // Old states would be copied for every block. First in, first mined, lets a replay keep its order.
 const FLAGS = ['--prune-history', '--order', 'fifo'];
@@ -60,7 +61,14 @@ export class DurableAnvil implements RpcEndpoint {
       await this.lastTask;
       if (isHex(raw)) this.signedBytes.set(keccak256(raw), raw);
     }
-    const result = await this.ask(call);
+    const result = await this.ask(call).catch(async (error: unknown) => {
+      // A sender repeats a transaction when it has waited in vain.
+      if (error instanceof RpcError && error.message.includes('already imported'))
+        await this.exclusively(() =>
+          freeStranded({ request: (call) => this.ask(call) }, this.signedBytes),
+        );
+      throw error;
+    });
     await this.flush();
     return result;
   }
@@ -147,14 +155,14 @@ export class DurableAnvil implements RpcEndpoint {
     for (let attempt = 1; attempt <= SNAPSHOT_ATTEMPTS; attempt++) {
       const head = await this.head();
       const state = await this.call<Hex>('anvil_dumpState');
-      const { pending } = await this.call<{ pending: Hex }>('txpool_status');
+      const { pending, queued } = await this.call<{ pending: Hex; queued: Hex }>('txpool_status');
       const mining = Number(pending) > 0 && (await this.call<boolean>('anvil_getAutomine'));
       // A transaction still pending after so long is stuck, not being mined.
       if ((!mining || attempt > SNAPSHOT_ATTEMPTS / 2) && head === (await this.head())) {
         await this.journal.restart(state);
         this.savedHead = head;
         this.blocksSinceSnapshot = 0;
-        if (Number(pending) === 0) this.signedBytes.clear();
+        if (Number(pending) + Number(queued) === 0) this.signedBytes.clear();
         return;
       }
       await sleep(10);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { pino } from 'pino';
 import { createPublicClient, type Hex, http } from 'viem';
 import { StartupError } from '#platform';
+import { eventually } from '../../../../test/support/eventually.js';
 import { CHAIN_ID } from '../network.js';
 import { newAccount, newKeys, Outsider, until } from '../testing/outsider.js';
 import { Anvil } from './anvil.js';
@@ -195,4 +196,31 @@ describe('the local chain', () => {
     cleanups.push(() => anvil.kill());
     await expect(fetch(anvil.url)).rejects.toMatchObject({ cause: { message: 'bad port' } });
   });
+});
+
+it('frees transactions that anvil left waiting for a nonce already used, once one is sent again', async () => {
+  const node = await start();
+  const call = (method, ...params) => node.request({ method, params });
+  const account = newAccount();
+  const fees = { gas: 21_000n, maxFeePerGas: 10n ** 10n, maxPriorityFeePerGas: 1n };
+  const signed = await Promise.all(
+    [1, 2].map((nonce) =>
+      account.signTransaction({ chainId: CHAIN_ID, to: holder, nonce, ...fees }),
+    ),
+  );
+  await call('anvil_setBalance', account.address, '0xffffffffffffffff');
+  const hashes = [];
+  for (const raw of signed) hashes.push(await call('eth_sendRawTransaction', raw));
+  const sendAgain = () =>
+    expect(call('eth_sendRawTransaction', signed[0])).rejects.toThrow('already imported');
+
+  await sendAgain();
+  expect(await call('txpool_status')).toEqual({ pending: '0x0', queued: '0x2' });
+  // The nonce moves on without the pool hearing of it.
+  await call('anvil_setNonce', account.address, '0x1');
+  await sendAgain();
+  await eventually(
+    async () => expect(await receiptOf(node, hashes[1])).toMatchObject({ status: '0x1' }),
+    5000,
+  );
 });
